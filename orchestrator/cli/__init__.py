@@ -1,0 +1,1 @@
+"""Commands and views: the only code that prints or exits."""

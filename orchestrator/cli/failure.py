@@ -1,0 +1,54 @@
+"""The one place where an exception becomes a message and an exit code."""
+
+import errno
+import traceback
+
+import click
+
+from orchestrator.cli.output import print_json
+from orchestrator.errors import (
+    InterruptError,
+    PrerequisiteError,
+    RecipeError,
+    RockError,
+    UsageError,
+)
+from orchestrator.system.secrets import redact
+
+
+def as_rock_error(error: BaseException) -> RockError:
+    if isinstance(error, RockError):
+        return error
+    if isinstance(error, click.Abort | KeyboardInterrupt):
+        return InterruptError("interrupted")
+    if isinstance(error, click.ClickException):
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "rock"
+        return UsageError(error.format_message(), f"`{command} --help` shows the usage.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return PrerequisiteError(
+            f"the disk is full: {error}", "Free some space and run it again.", kind="disk-full"
+        )
+    if isinstance(error, OSError) and error.filename:
+        return PrerequisiteError(
+            f"cannot use {error.filename}: {error.strerror}",
+            "Check that the path is right and that you may read and write there.",
+            kind="file-access",
+        )
+    click.echo(redact("".join(traceback.format_exception(error))), err=True)
+    return RockError(f"a bug in rock: {error!r}", "Please report it with the traceback above.")
+
+
+def report_failure(cause: BaseException, *, as_json: bool) -> int:
+    if isinstance(cause, click.exceptions.NoArgsIsHelpError):
+        cause.show()
+        return UsageError.exit_code
+    error = as_rock_error(cause)
+    lead = "" if isinstance(error, RecipeError) else click.style("error: ", fg="red", bold=True)
+    lines = [lead + error.message, *(f"  {line}" for line in error.hint.splitlines())]
+    if error.log:
+        lines.append(f"  Log: {error.log}")
+    click.echo(redact("\n".join(lines)), err=True)
+    if as_json:
+        print_json({"ok": False, "error": error.to_json()})
+    return error.exit_code

@@ -1,0 +1,35 @@
+"""Where commands print. With --json, stdout holds one object and all else goes to stderr."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object; all else goes to stderr."
+)
+
+
+def print_json(value: Mapping[str, object]) -> None:
+    import json
+
+    from orchestrator.system.secrets import redact
+
+    def cleaned(item: object) -> object:
+        if isinstance(item, Mapping):
+            return {key: cleaned(inner) for key, inner in item.items()}
+        if isinstance(item, list | tuple):
+            return [cleaned(inner) for inner in item]
+        return item if item is None or isinstance(item, int | float) else redact(str(item))
+
+    click.echo(json.dumps(cleaned(value), indent=2))
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """Markup is off: build text such as `[/opt/rocm]` must never be read as a style."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -1,0 +1,1 @@
+"""The miniature upstream that `rock build demo` builds."""

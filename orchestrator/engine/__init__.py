@@ -1,0 +1,1 @@
+"""Decides which stages run, runs them, and keeps the journal."""

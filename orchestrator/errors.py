@@ -1,0 +1,112 @@
+"""Every failure that rock reports. The class decides the exit code."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+class RockError(Exception):
+    """A failure with a cause (`message`) and a cure (`hint`)."""
+
+    exit_code = 1
+    kind = "internal"
+
+    def __init__(
+        self, message: str, hint: str = "", *, kind: str | None = None, log: Path | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.log = log
+        if kind is not None:
+            self.kind = kind
+
+    def to_json(self) -> dict[str, Any]:
+        log = None if self.log is None else str(self.log)
+        return {"kind": self.kind, "message": self.message, "hint": self.hint, "log": log}
+
+
+class UsageError(RockError):
+    exit_code = 2
+    kind = "usage"
+
+
+@dataclass(frozen=True, order=True)
+class Position:
+    """A place in a file that the user wrote. Lines and columns count from 1; 0 is unknown."""
+
+    file: str
+    line: int = 0
+    column: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
+
+
+@dataclass(frozen=True)
+class Problem:
+    position: Position
+    message: str
+    hint: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.position}: {self.message}" + (f"\n  {self.hint}" if self.hint else "")
+
+
+class RecipeError(UsageError):
+    """All that is wrong with a recipe, or another file of the user's, at once."""
+
+    kind = "recipe"
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(sorted(dict.fromkeys(problems), key=lambda each: each.position))
+        super().__init__("\n".join(map(str, self.problems)))
+
+    def to_json(self) -> dict[str, Any]:
+        problems = [
+            {**vars(problem.position), "message": problem.message, "hint": problem.hint}
+            for problem in self.problems
+        ]
+        hint = " ".join(problem.hint for problem in self.problems if problem.hint)
+        return {**super().to_json(), "hint": hint, "problems": problems}
+
+
+class PrerequisiteError(RockError):
+    exit_code = 3
+    kind = "prerequisites"
+
+
+class FetchError(RockError):
+    exit_code = 4
+    kind = "fetch"
+
+
+class PatchError(RockError):
+    exit_code = 5
+    kind = "patch"
+
+
+class BuildError(RockError):
+    exit_code = 6
+    kind = "build"
+
+
+class HangError(RockError):
+    exit_code = 7
+    kind = "hang"
+
+
+class VerifyError(RockError):
+    exit_code = 8
+    kind = "verify"
+
+
+class WorkspaceBusyError(RockError):
+    exit_code = 9
+    kind = "workspace-in-use"
+
+
+class InterruptError(RockError):
+    exit_code = 130
+    kind = "interrupted"

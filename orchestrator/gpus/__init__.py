@@ -1,0 +1,1 @@
+"""Cards, their targets, and their detection."""

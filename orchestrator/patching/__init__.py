@@ -1,0 +1,1 @@
+"""Patch manifests, and reconciling a source tree with them."""

@@ -1,0 +1,1 @@
+"""Loads, merges, validates and locks recipes."""

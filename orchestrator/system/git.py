@@ -1,0 +1,139 @@
+"""Local git queries, through GitPython. Commands that use the network run supervised instead."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.errors import FetchError, PrerequisiteError
+
+# What a build needs of git, whatever the user's own configuration says.
+BUILD_SETTINGS = {
+    "core.autocrlf": "false",
+    "core.longpaths": "true",
+    "core.symlinks": "true",
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "commit.gpgsign": "false",
+    "tag.gpgsign": "false",
+    "advice.detachedHead": "false",
+    "gc.autoDetach": "false",
+    "maintenance.auto": "false",
+}
+
+# Set when rock is started from a git hook or alias; they would aim git at the user's repository.
+_REPOSITORY_VARIABLES = frozenset(
+    {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
+)
+
+
+class GitError(FetchError):
+    kind = "git"
+
+
+def is_commit_id(text: str) -> bool:
+    return re.fullmatch(r"[0-9a-f]{40}", text) is not None
+
+
+def with_git_settings(env: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
+    """Adds git configuration for child processes alone, after any that `env` already carries."""
+    result = dict(env)
+    count = result.get("GIT_CONFIG_COUNT", "")
+    first = int(count) if count.isdecimal() else 0
+    for index, (key, value) in enumerate(settings.items(), first):
+        result[f"GIT_CONFIG_KEY_{index}"] = key
+        result[f"GIT_CONFIG_VALUE_{index}"] = value
+    result["GIT_CONFIG_COUNT"] = str(first + len(settings))
+    return result
+
+
+def git_environment(env: Mapping[str, str]) -> dict[str, str]:
+    """`env` with the build's git settings and an identity, and with no prompt to wait on."""
+    kept = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES}
+    for role in ("AUTHOR", "COMMITTER"):
+        kept[f"GIT_{role}_NAME"] = "rock"
+        kept[f"GIT_{role}_EMAIL"] = "rock@localhost"
+    kept["GIT_TERMINAL_PROMPT"] = "0"
+    kept["GCM_INTERACTIVE"] = "never"
+    return with_git_settings(kept, BUILD_SETTINGS)
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    object_id: str
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
+
+
+class Repository:
+    """A repository on this machine, bare or not."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def run_bytes(self, *arguments: str, env: Mapping[str, str] | None = None) -> bytes:
+        # Imported late: it is slow to import, and fails at import where git is missing.
+        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+        import git
+
+        for name in _REPOSITORY_VARIABLES:
+            os.environ.pop(name, None)  # GitPython can only add to the process's variables.
+        if not self.path.is_dir():
+            raise GitError(f"{self.path} is not a git repository")
+        # The ceiling keeps git from using an outer repository when this one is missing or broken.
+        ceiling = {"GIT_CEILING_DIRECTORIES": str(self.path.resolve().parent)}
+        try:
+            status, output, errors = git.Git(self.path).execute(  # type: ignore[call-overload]
+                ["git", *arguments],
+                env={**git_environment(os.environ), **ceiling, **(env or {})},
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
+        except git.GitCommandNotFound as error:
+            raise missing_git() from error
+        if status != 0:
+            raise GitError(f"git {arguments[0]} failed in {self.path}: {errors.strip()}")
+        return bytes(output)
+
+    def run(self, *arguments: str, env: Mapping[str, str] | None = None) -> str:
+        return self.run_bytes(*arguments, env=env).decode(errors="surrogateescape").rstrip("\n")
+
+    def ask(self, *arguments: str) -> str | None:
+        """The command's output, or None if it fails."""
+        try:
+            return self.run(*arguments)
+        except GitError:
+            return None
+
+    def resolve(self, ref: str) -> str | None:
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+    def read(self, commit: str, path: str) -> bytes | None:
+        try:
+            return self.run_bytes("cat-file", "blob", f"{commit}:{path}")
+        except GitError:
+            return None
+
+    def entries(self, commit: str, folder: str = "") -> dict[str, Entry]:
+        """Every file and submodule of a commit, by its path from the repository's root."""
+        listing = self.run("ls-tree", "-r", "-z", commit, "--", *([folder] if folder else []))
+        entries = {}
+        for line in filter(None, listing.split("\0")):
+            details, path = line.split("\t", 1)
+            mode, _, object_id = details.split()
+            entries[path] = Entry(mode, object_id)
+        return entries
+
+
+def missing_git() -> PrerequisiteError:
+    return PrerequisiteError(
+        "git is not installed, or not on PATH",
+        "Run `rock doctor` for the command that installs it.",
+        kind="missing-host-tool",
+    )

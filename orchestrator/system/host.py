@@ -1,0 +1,19 @@
+"""The two systems that rock builds on. Plans take one as a value, so either can be planned."""
+
+import sys
+from pathlib import Path
+from typing import Literal
+
+Host = Literal["linux", "windows"]
+
+
+def current_host() -> Host:
+    return "windows" if sys.platform == "win32" else "linux"
+
+
+def venv_bin(venv: Path, host: Host) -> Path:
+    return venv / ("Scripts" if host == "windows" else "bin")
+
+
+def venv_program(venv: Path, name: str, host: Host) -> Path:
+    return venv_bin(venv, host) / (f"{name}.exe" if host == "windows" else name)

@@ -1,0 +1,1 @@
+"""All that rock knows of TheRock's files, flags and logs."""

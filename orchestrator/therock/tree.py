@@ -1,0 +1,54 @@
+"""The superproject's files at one commit: all that a probe may look at."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from orchestrator.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Tree:
+    """`folder` holds the commit's files, without submodules. Paths use forward slashes."""
+
+    folder: Path
+    commit: str
+    submodule_commits: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return f"TheRock {self.commit[:8]}"
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        found = []
+        for parent, folders, names in os.walk(self.folder):
+            folders[:] = [name for name in folders if name != ".git"]
+            prefix = Path(parent).relative_to(self.folder).as_posix() + "/"
+            found += [prefix.removeprefix("./") + name for name in names]
+        return tuple(sorted(found))
+
+    def has(self, path: str) -> bool:
+        return (self.folder / path).is_file()
+
+    def read(self, path: str) -> str | None:
+        try:
+            return (self.folder / path).read_text(encoding="utf-8", errors="replace")
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return None
+
+    def require(self, path: str) -> str:
+        text = self.read(path)
+        if text is None:
+            raise self.unknown_shape(f"it has no {path}")
+        return text
+
+    def unknown_shape(self, what_is_missing: str) -> UsageError:
+        return UsageError(
+            f"rock cannot build {self.label}: {what_is_missing}",
+            "Check therock.repo and therock.commit. rock knows TheRock from 7.9 on; "
+            "a very new commit may need a newer rock.",
+            kind="unknown-tree",
+        )

@@ -1,0 +1,1 @@
+"""Inspects and installs finished packages."""
