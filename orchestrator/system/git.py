@@ -87,7 +87,7 @@ class Repository:
         # The ceiling keeps git from using an outer repository when this one is missing or broken.
         ceiling = {"GIT_CEILING_DIRECTORIES": str(self.path.resolve().parent)}
         try:
-            status, output, errors = git.Git(self.path).execute(  # type: ignore[call-overload]
+            status, output, errors = git.Git(self.path).execute(
                 ["git", *arguments],
                 env={**git_environment(os.environ), **ceiling, **(env or {})},
                 with_extended_output=True,
