@@ -1,0 +1,77 @@
+"""What posix.py and windows.py each provide: a started command, with all that it starts."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Identity(NamedTuple):
+    """A pid is used again; a pid with its start time is not."""
+
+    pid: int
+    started: int
+
+
+@dataclass(frozen=True)
+class Marker:
+    """An environment variable that a step's processes inherit. Its value names their rock."""
+
+    name: str
+    owner: Identity
+
+    @property
+    def value(self) -> str:
+        return f"{self.owner.pid}:{self.owner.started}"
+
+    @staticmethod
+    def owner_in(value: str) -> Identity | None:
+        pid, _, started = value.partition(":")
+        return Identity(int(pid), int(started)) if pid.isdecimal() and started.isdecimal() else None
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The tree now, and what it has done since it was last measured."""
+
+    members: frozenset[Identity]
+    memory: int
+    cpu_seconds: float
+    moved_bytes: bool
+    wants_cpu: bool = False
+
+
+class ProcessTree(ABC):
+    """Its constructor takes (argv, cwd, env, marker, low_priority), and raises OSError."""
+
+    @abstractmethod
+    def read(self, timeout: float) -> bytes:
+        """Some of the merged output; empty if none came in time."""
+
+    @property
+    @abstractmethod
+    def output_ended(self) -> bool: ...
+
+    @abstractmethod
+    def exit_code(self) -> int | None:
+        """That of the first process, once it has ended."""
+
+    @abstractmethod
+    def measure(self) -> Usage: ...
+
+    def is_receiving(self) -> bool:
+        """Whether a download has moved since the last call. Dearer than `measure`."""
+        return False
+
+    @abstractmethod
+    def living(self) -> list[int]:
+        """The pids in the tree, from a full search."""
+
+    @abstractmethod
+    def ask_to_stop(self) -> bool:
+        """False if there is no way to ask."""
+
+    @abstractmethod
+    def kill(self) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
