@@ -1,0 +1,90 @@
+"""From what the user typed to a checked Recipe."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from pathlib import Path
+
+from orchestrator.errors import Position, Problem, RecipeError
+from orchestrator.recipe.fields import RECIPE
+from orchestrator.recipe.kinds import Reading
+from orchestrator.recipe.locations import local_path, recipe_file
+from orchestrator.recipe.merging import apply_overrides, merge, read_layers
+from orchestrator.recipe.model import Recipe
+from orchestrator.recipe.values import BadValueError, folder_name_like
+
+_OTHER_WORDS = {
+    "branch": "therock.commit or pytorch.ref",
+    "tag": "therock.commit or pytorch.ref",
+    "url": "therock.repo or pytorch.repo",
+    "targets": "gpus.families",
+    "features": "components.enable",
+    "torch": "pytorch",
+}
+
+
+def load_recipe(reference: str, overrides: Sequence[str] = ()) -> Recipe:
+    """`reference` is a path or a shipped recipe's name; `overrides` are `--set`'s KEY=VALUE."""
+    recipe, problems = load_leniently(reference, overrides)
+    if recipe is None or problems:
+        raise RecipeError(problems)
+    return recipe
+
+
+def load_leniently(
+    reference: str, overrides: Sequence[str] = ()
+) -> tuple[Recipe | None, list[Problem]]:
+    """Faulty values are left out, so that the caller can look for more problems in the rest.
+
+    There is no recipe if the TheRock to check it against, or every GPU, is in doubt.
+    """
+    problems: list[Problem] = []
+    try:
+        path = recipe_file(reference, Path.cwd())
+        label = reference if path == local_path(reference, Path.cwd()) else str(path)
+        layers, complete = read_layers(path, label, problems)
+    except BadValueError as error:
+        return None, [Problem(Position("rock"), error.message, error.hint)]
+    except RecipeError as error:
+        return None, list(error.problems)
+    root = apply_overrides(reduce(merge, layers), overrides, problems)
+    reading = Reading(problems, _advice, partial=not complete)
+    values = RECIPE.read(root, "", reading)
+    if values is None or not complete or "therock" in reading.doubtful:
+        return None, problems
+    values.setdefault("name", folder_name_like(path.stem))
+    recipe = Recipe(**values, path=path, positions=reading.positions)
+    return recipe, [*problems, *_contradictions(recipe)]
+
+
+def _advice(name: str) -> str | None:
+    word = name.lower().replace("-", "_")
+    homes = [key for key, each in RECIPE.walk() if word in (each.name, key)]
+    if word in homes and "." in word:
+        section, _, inner = word.partition(".")
+        return f"Write `{section}:` and, indented on the next line, `{inner}:`."
+    if homes:
+        return f"Did you mean {' or '.join(homes)}? Check the indentation."
+    if word in _OTHER_WORDS:
+        return f"Did you mean {_OTHER_WORDS[word]}?"
+    from orchestrator.system.settings import Settings
+
+    if word in Settings.__dataclass_fields__:
+        return f"That is a setting of the machine, not of a recipe: set ROCK_{word.upper()}."
+    return None
+
+
+def _contradictions(recipe: Recipe) -> Iterator[Problem]:
+    for index, feature in enumerate(recipe.components.disable):
+        if feature in recipe.components.enable:
+            enabled = f"components.enable.{recipe.components.enable.index(feature)}"
+            yield Problem(
+                recipe.position(f"components.disable.{index}"),
+                f"{feature} is both enabled and disabled",
+                f"Take it out of one list. It is enabled at {recipe.position(enabled)}.",
+            )
+    if recipe.pytorch and not recipe.sdk.wheels:
+        yield Problem(
+            recipe.position("sdk.wheels"),
+            "PyTorch is built against the SDK's wheels, and sdk.wheels is false",
+            "Set sdk.wheels to true, or pytorch to null.",
+        )

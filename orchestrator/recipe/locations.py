@@ -1,0 +1,130 @@
+"""Values that point somewhere: repositories, patches and other recipes."""
+
+import os
+import re
+from pathlib import Path
+
+from orchestrator.recipe.document import shown
+from orchestrator.recipe.suggestions import closest
+from orchestrator.recipe.values import BadValueError, one_line
+from orchestrator.system.shipped import shipped_folder
+
+PATCH_MANIFEST = "patch.yaml"
+
+_SCHEMES = ("https", "http", "ssh", "git", "file")
+_REPOSITORY_HINT = "Give a URL such as https://github.com/ROCm/TheRock.git, or a folder."
+_SHELL_SYNTAX = re.compile(r'[;|<>`"]|\$[({]|&&')
+_WINDOWS_ABSOLUTE = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+def shipped_recipes() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped_folder("recipes").glob("*.yaml"))}
+
+
+def shipped_patches() -> dict[str, Path]:
+    manifests = sorted(shipped_folder("patches").glob(f"*/{PATCH_MANIFEST}"))
+    return {manifest.parent.name: manifest.parent for manifest in manifests}
+
+
+def local_path(text: str, folder: Path) -> Path:
+    """Either kind of slash works on either system. Links are kept as they were named."""
+    portable = os.path.expanduser(one_line(text).replace("\\", "/"))  # noqa: PTH111 - never raises
+    return Path(os.path.abspath(folder / portable))  # noqa: PTH100
+
+
+def repository(text: str, folder: Path) -> str:
+    if not one_line(text):
+        raise BadValueError("the repository is empty", _REPOSITORY_HINT)
+    if text.startswith("-") or re.match(r"(\w+://)?([^/@]*@)?\[?(-|%2[dD])", text):
+        raise BadValueError(
+            f"git or ssh would take {shown(text)} as an option, for its dash", _REPOSITORY_HINT
+        )
+    if re.match(r"[\w+.-]*::", text):
+        raise BadValueError(
+            f"{shown(text)} names a git transport helper, which runs a program", _REPOSITORY_HINT
+        )
+    if _SHELL_SYNTAX.search(text):
+        raise BadValueError(f"{shown(text)} holds shell syntax", _REPOSITORY_HINT)
+    if _WINDOWS_ABSOLUTE.match(text):
+        return str(local_path(text, folder)) if os.name == "nt" else text
+    if re.match(r"[^/\\]+:", text):
+        return _remote(text)
+    path = local_path(text, folder)
+    if re.match(r"(\w[\w-]*\.)+(com|org|net|io)/", text) and not os.path.lexists(path):
+        raise BadValueError(f"there is no folder {shown(text)}", f"Did you mean https://{text}?")
+    return str(path)
+
+
+def _remote(text: str) -> str:
+    scheme, _, rest = text.partition(":")
+    is_url = rest.startswith("//")
+    # For a scheme that it does not know, git runs a helper program of that name.
+    if is_url and scheme.lower() not in _SCHEMES:
+        raise BadValueError(
+            f"rock does not fetch over {shown(scheme)}", f"It knows {', '.join(_SCHEMES)}."
+        )
+    if is_url and scheme.lower() == "file":
+        return f"file:{rest}"
+    if re.search(r"[\s\\]", text) or not rest.strip("/") or rest.startswith("-"):
+        raise BadValueError(f"{shown(text)} is not a git URL", _REPOSITORY_HINT)
+    if not is_url and scheme.lower() in ("http", "https"):
+        meant = f"{scheme}://{rest.lstrip('/')}"
+        raise BadValueError(f"{shown(text)} is not a git URL", f"Did you mean {meant}?")
+    return f"{scheme.lower()}:{rest}" if is_url else text
+
+
+def patch(text: str, folder: Path) -> str:
+    """A shipped patch's name, or the absolute path of the user's own."""
+    shipped = shipped_patches()
+    if text.lower() in shipped:
+        return text.lower()
+    path = local_path(text, folder)
+    if text and (_is_file(path) or os.path.isdir(path)):  # noqa: PTH112 - never raises
+        return str(path)
+    if _looks_like_path(text):
+        hint = _similar_file(text, path) or f"A path starts from {folder}."
+        raise BadValueError(f"there is no patch file {shown(str(path))}", hint)
+    guess = closest(text, shipped)
+    meant = f"Did you mean {guess}?" if guess else _similar_file(text, path)
+    raise BadValueError(
+        f"unknown patch {shown(text)}", meant or f"Give a file, or one of: {', '.join(shipped)}."
+    )
+
+
+def recipe_file(text: str, folder: Path) -> Path:
+    """A file of the user's wins over a shipped recipe of the same name."""
+    path = local_path(text, folder)
+    if _is_file(path):
+        return path
+    shipped = shipped_recipes()
+    if text.lower() in shipped:
+        return shipped[text.lower()]
+    guess = closest(re.sub(r"\.ya?ml$", "", text), shipped)
+    hint = _similar_file(text, path) or (
+        f"Did you mean the shipped recipe {guess}?"
+        if guess
+        else f"Give a recipe's file, or one of: {', '.join(shipped)}."
+    )
+    if text and os.path.exists(path):  # noqa: PTH110 - never raises
+        raise BadValueError(f"{shown(text)} is not a file", hint)
+    what = "recipe file" if _looks_like_path(text) else "recipe named"
+    raise BadValueError(f"there is no {what} {shown(text)}", hint)
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for a name that is too long
+
+
+def _looks_like_path(text: str) -> bool:
+    return re.search(r"[/\\]|\.[A-Za-z]+$", text) is not None
+
+
+def _similar_file(text: str, path: Path) -> str | None:
+    try:
+        names = sorted(other.name for other in path.parent.iterdir() if _is_file(other))
+    except OSError:
+        return None
+    # Notepad adds .txt, and Explorer hides it.
+    longer = [name for name in names if name.startswith(f"{path.name}.") and name[-5:] != ".lock"]
+    guess = longer[0] if longer else closest(path.name, names, cutoff=0.8)
+    return f"Did you mean {text.removesuffix(path.name)}{guess}?" if guess else None

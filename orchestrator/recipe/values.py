@@ -1,0 +1,198 @@
+"""Checks and normalises single values. Each function raises BadValueError or returns clean text."""
+
+import re
+
+from orchestrator.recipe.document import shown
+
+_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+_CANONICAL_VERSION = re.compile(r"(0|[1-9][0-9]{0,17})(\.(0|[1-9][0-9]{0,17}))*")
+_SET_BY_ROCK = {
+    "THEROCK_AMDGPU_FAMILIES": "gpus.families",
+    "THEROCK_AMDGPU_TARGETS": "gpus.families",
+    "THEROCK_AMDGPU_DIST_BUNDLE_NAME": "gpus.bundle",
+    "BUILD_TESTING": "components.tests",
+    "THEROCK_BUILD_TESTING": "components.tests",
+    "THEROCK_ENABLE_ALL": "components.all",
+}
+# These hand git an option, a program to run or another repository.
+_GIT_VARIABLE = re.compile(
+    r"(?i)GIT_(CONFIG.*|SSH.*|.*_COMMAND|ASKPASS|EXEC_PATH|EXTERNAL_DIFF|ALLOW_PROTOCOL"
+    r"|TEMPLATE_DIR|DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY)"
+)
+
+
+class BadValueError(Exception):
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+
+def schema_version(text: str) -> int:
+    match = re.fullmatch(r"([1-9][0-9]{0,8})(\.0)?", text)
+    if not match:
+        raise BadValueError(f"expected a whole number, not {shown(text)}", "Write `schema: 1`.")
+    return int(match[1])
+
+
+def boolean(text: str) -> bool:
+    word = text.lower()
+    if word not in ("true", "yes", "on", "false", "no", "off"):
+        raise BadValueError(f"expected true or false, not {shown(text)}")
+    return word in ("true", "yes", "on")
+
+
+def one_line(text: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text):
+        raise BadValueError(
+            f"{shown(text)} holds a line break or a control character", "Write it on one line."
+        )
+    return text
+
+
+def folder_name(text: str) -> str:
+    if _is_folder_name(text):
+        return text
+    raise BadValueError(
+        f"{shown(text)} cannot name the build's folder",
+        "Use up to 64 letters, digits, dots, dashes and underscores, "
+        f"such as {folder_name_like(text)}.",
+    )
+
+
+def folder_name_like(text: str) -> str:
+    """The nearest name that every file system and build tool takes."""
+    if _is_folder_name(text):
+        return text
+    name = re.sub(r"[^A-Za-z0-9_]+", "-", text).strip("-")
+    if text.isascii() and _is_folder_name(name):
+        return name
+    import zlib
+
+    # Letters were lost, so a checksum keeps two such names apart.
+    return f"{name[:40] or 'recipe'}-{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def _is_folder_name(text: str) -> bool:
+    shaped = re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9._+-]{0,63}(?<!\.)", text)
+    return shaped is not None and not _WINDOWS_DEVICE.fullmatch(text)
+
+
+def git_ref(text: str) -> str:
+    if re.fullmatch(r"[0-9A-Fa-f]{40}", text):
+        return text.lower()
+    if text.startswith("-"):
+        raise BadValueError(
+            f"{shown(text)} starts with a dash, so git would take it as an option",
+            "Give a commit, a tag or a branch.",
+        )
+    shaped = re.fullmatch(r"\w[\w./+@-]{0,254}", text)
+    if not shaped or re.search(r"\.\.|//|/\.|\.lock(/|$)|[./]$", text):
+        raise BadValueError(
+            f"{shown(text)} is not a commit, a tag or a branch",
+            "Give just its name, such as main or therock-7.14, or the commit's 40 characters.",
+        )
+    return text
+
+
+def family(text: str) -> str:
+    name = re.sub(r"^(gfx[0-9]+)x", r"\1X", text.lower())
+    if not re.fullmatch(r"[a-z][A-Za-z0-9_-]{0,63}", name) or re.match(r"rx|radeon", name):
+        raise BadValueError(
+            f"{shown(text)} is not a GPU family or target",
+            'They look like gfx103X-dgpu and gfx1030. `rock gpus "RX 6800"` gives a card\'s.',
+        )
+    return name
+
+
+def feature(text: str) -> str:
+    name = re.sub(r"^(_D)?THEROCK_ENABLE_", "", text.upper().replace("-", "_"))
+    if not re.fullmatch(r"[A-Z][A-Z0-9_]{0,63}", name):
+        raise BadValueError(
+            f"{shown(text)} is not a feature's name", "Give just the name, such as blas or miopen."
+        )
+    if name == "ALL":
+        raise BadValueError('"all" is not a feature', "Set components.all to true or false.")
+    return name
+
+
+def bundle(text: str) -> str:
+    if text.lower() == "generic":
+        raise BadValueError(
+            f"the bundle name {shown(text)} is reserved for what every GPU shares",
+            "Choose another, such as custom.",
+        )
+    if len(text) > 64 or not re.fullmatch(r"[A-Za-z0-9]+(-[A-Za-z0-9]+)*", text):
+        usable = re.sub(r"[^A-Za-z0-9]+", "-", text)[:64].strip("-") or "custom"
+        raise BadValueError(
+            f"the bundle name {shown(text)} would break packaging, after the whole build",
+            f"Use only letters, digits and dashes: no underscore or dot. Did you mean {usable}?",
+        )
+    return text
+
+
+def define_name(text: str) -> str:
+    match = re.fullmatch(r"([A-Za-z_][A-Za-z0-9_.+-]*)(:(BOOL|STRING|PATH|FILEPATH))?", text)
+    if not match:
+        raise BadValueError(
+            f"{shown(text)} is not a CMake variable's name", "Write NAME: value, with no -D or =."
+        )
+    if key := _SET_BY_ROCK.get(match[1].upper()):
+        raise BadValueError(f"rock sets {match[1]} itself", f"Use {key} instead.")
+    return text
+
+
+def variable_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text):
+        raise BadValueError(
+            f"{shown(text)} is not an environment variable's name",
+            "Write NAME: value, with letters, digits and underscores in the name.",
+        )
+    if _GIT_VARIABLE.fullmatch(text):
+        raise BadValueError(
+            f"{text} would give git options from a recipe",
+            "It belongs to the machine: set it in your shell or in git's own configuration.",
+        )
+    return text
+
+
+def python_version(text: str) -> str:
+    if text == "3.1":
+        raise BadValueError('"3.1" is not a Python that can build', 'Did you mean "3.10"?')
+    if not re.fullmatch(r"3\.[1-9][0-9]?(\.[0-9]{1,2})?", text):
+        raise BadValueError(f"{shown(text)} is not a Python version", 'Write it like "3.12".')
+    return text
+
+
+def package_version(text: str) -> str:
+    """As wheel file names will spell it."""
+    if _CANONICAL_VERSION.fullmatch(text):
+        return text
+    from packaging.version import Version
+
+    try:
+        return str(Version(text))
+    except ValueError:
+        raise BadValueError(
+            f"{shown(text)} is not a version that a Python package can have",
+            'Write it like "7.1.0", "7.1.0rc1" or "7.1.0+mine".',
+        ) from None
+
+
+def name_suffix(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_]{1,64}", text):
+        raise BadValueError(
+            f"{shown(text)} cannot be part of a Python module's name",
+            "Use only letters, digits and underscores, such as gfx103X_1103.",
+        )
+    return text
+
+
+def local_version(text: str) -> str:
+    """As wheel file names will spell it."""
+    if len(text) > 64 or not re.fullmatch(r"\+?[A-Za-z0-9]+([._-][A-Za-z0-9]+)*", text):
+        raise BadValueError(
+            f"{shown(text)} cannot end a package's version", 'Write it like "+rocm7.1.0".'
+        )
+    parts = re.split(r"[._-]", text.lower().removeprefix("+"))
+    return "+" + ".".join(str(int(part)) if part.isdecimal() else part for part in parts)
