@@ -1,0 +1,41 @@
+"""Reads a log and says what went wrong."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+from orchestrator.diagnosis.downloads import unfinished_download
+from orchestrator.diagnosis.evidence import Evidence
+from orchestrator.diagnosis.lines import lines_of
+from orchestrator.diagnosis.model import Diagnosis, Excerpt, Finding, Retry
+from orchestrator.diagnosis.ranking import conclude
+from orchestrator.diagnosis.reading import pieces
+from orchestrator.diagnosis.skimming import worth_reading
+
+__all__ = ["Diagnosis", "Excerpt", "Finding", "Retry", "diagnose", "last_url"]
+
+_STEP_LOG = re.compile(r"(.+)_(?:configure|build|install)\.log")
+_END_BYTES = 256 * 1024
+
+
+def diagnose(log: Path | BinaryIO, *, start: int = 0) -> Diagnosis:
+    """`start` is the byte offset of the attempt to look at; earlier ones are left out."""
+    if not isinstance(log, Path):
+        return conclude(Evidence(lines_of(worth_reading(pieces(log, start)))))
+    with log.open("rb") as stream:
+        diagnosis = diagnose(stream, start=start)
+    step = _STEP_LOG.fullmatch(log.name)
+    return replace(diagnosis, project=step[1]) if step and diagnosis.first_error else diagnosis
+
+
+def last_url(log: Path, *, start: int = 0) -> str | None:
+    """The download that was under way at the end of a log, without credentials."""
+    try:
+        with log.open("rb") as stream:
+            # An even offset keeps UTF-16 in step.
+            stream.seek(max(start, (stream.seek(0, os.SEEK_END) - _END_BYTES) & ~1))
+            return unfinished_download(lines_of(pieces(stream)))
+    except FileNotFoundError:
+        return None

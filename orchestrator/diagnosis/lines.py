@@ -1,0 +1,140 @@
+"""Turns raw lines into what the tools said: no colours, timestamps, labels or wrapping."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from orchestrator.diagnosis.codepages import decode
+from orchestrator.diagnosis.reading import Piece
+
+_LONGEST = 2000
+_OVERLAP = 200
+
+_ESCAPES = re.compile(
+    r"[\x1b\u241b](?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)|[ -/]*[0-~])"
+)
+_INVISIBLE = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]")
+_CLOCK = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+_PREFIXES = re.compile(
+    rf"""(?:
+        (?:[^\t]{{1,120}}\t[^\t]{{1,120}}\t)?{_CLOCK}(?:[ \t]|$)  # CI; gh adds job and step
+      | \[{_CLOCK}\]:?[ ]?
+      | \d+\.\d+(?:\t|$)                                          # teatime's step logs
+      | \#\d+[ ]\d+\.\d+(?:[ ]|$)                                 # docker build
+      | [ ]*\d+>(?!>)                                             # MSBuild's node number
+      | \#\#\[(?:error|warning)\]
+    )*""",
+    re.VERBOSE,
+)
+_LABEL = re.compile(r"\[([A-Za-z][\w.+-]+)(?: (?:configure|build|install|stage))?\](?: |$)")
+_LOG_LEVELS = frozenset(
+    {"error", "fatal", "critical", "warning", "warn", "info", "debug", "notice", "note", "fail"}
+    | {"failed", "ok", "cmake", "build", "main", "proc"}
+)
+_QUOTES_AND_SLASHES = str.maketrans('\u2018\u2019\u201c\u201d`"\\\t\xa0', "''''''/  ")
+_SPACES = re.compile("  +")
+_CMAKE_MESSAGE = re.compile(r"\s*CMake (?:Error|(?:Deprecation )?Warning)\b.*:$")
+_POWERSHELL_LEAD = re.compile(r"^[\w.-]+ : (?=(?:error|fatal|warning|CMake|Traceback)\b)", re.I)
+_POWERSHELL_RECORD = re.compile(r"\s+\+ (?:CategoryInfo|FullyQualifiedErrorId) *:|At line:\d|\+ +~")
+
+
+@dataclass(frozen=True)
+class Line:
+    """`label` is the sub-project that TheRock put in front; `heading`, the CMake message it is in."""
+
+    number: int
+    text: str
+    label: str = ""
+    heading: str = ""
+
+    @property
+    def plain(self) -> str:
+        """The form that patterns are written for."""
+        return _SPACES.sub(" ", self.text.lower().translate(_QUOTES_AND_SLASHES)).strip()
+
+
+def printable(text: str) -> str:
+    return _INVISIBLE.sub("", _ESCAPES.sub("", text))
+
+
+def parse(raw: bytes, number: int = 0) -> Iterator[Line]:
+    """One raw line; more than one result if it was redrawn with CR, or is very long."""
+    for part in raw.split(b"\r"):
+        text = printable(decode(part))
+        text = text[_end_of(_PREFIXES, text) :]
+        label = _LABEL.match(text)
+        name = label[1] if label and label[1].lower() not in _LOG_LEVELS else ""
+        if label and name:
+            text = text[label.end() :]
+        text = _POWERSHELL_LEAD.sub("", text)
+        for at in range(0, max(len(text) - _OVERLAP, 1), _LONGEST - _OVERLAP):
+            yield Line(number, text[at : at + _LONGEST], name)
+
+
+def lines_of(pieces: Iterable[Piece]) -> Iterator[Line]:
+    lines = (
+        line
+        for piece in pieces
+        for number, raw in _unwrapped(piece)
+        for line in parse(raw, number)
+        if not _POWERSHELL_RECORD.match(line.text)
+    )
+    return _with_cmake_paragraphs(lines)
+
+
+def _end_of(pattern: re.Pattern[str], text: str) -> int:
+    match = pattern.match(text)
+    return match.end() if match else 0
+
+
+def _unwrapped(piece: Piece) -> Iterator[tuple[int, bytes]]:
+    """Joins what a Windows console broke at its right edge, inside a word or after one."""
+    rows = piece.content.removesuffix(b"\n").split(b"\n")
+    widths = [len(row) if row.isascii() or len(row) > 999 else len(decode(row)) for row in rows]
+    edge = max(widths)
+    at_edge = Counter(widths)[edge]
+    is_console = edge in (79, 80, 119, 120) or (edge >= 60 and 3 <= at_edge < len(rows))
+    is_powershell = b"FullyQualifiedErrorId" in piece.content
+    joined, first = b"", piece.first_line
+    for number, (row, width) in enumerate(zip(rows, widths, strict=True), piece.first_line):
+        following = rows[number - piece.first_line + 1 :][:1] if width >= 40 else []
+        after_word = row.endswith(b" ") and (is_powershell or 60 <= edge <= 120)
+        wraps = bool(following) and (
+            (is_console and width == edge)
+            or (after_word and width + len(following[0].partition(b" ")[0]) >= min(edge, 119))
+        )
+        joined += row
+        if not wraps or len(joined) > _LONGEST or _STARTS_A_LINE.match(following[0]):
+            yield first, joined
+            joined, first = b"", number + 1
+
+
+_STARTS_A_LINE = re.compile(
+    rb"\[[\w ./%-]+\] |-- |FAILED: |ninja: |CMake |(?i:error|fatal|warning): |  |\d+\.\d+\t"
+    rb"|\d{4}-\d\d-\d\dT|\S+(?::\d+|\(\d+(?:,\d+)?\)): (?:fatal )?error|[A-Z]\w+Error: |$"
+)
+
+
+def _with_cmake_paragraphs(lines: Iterable[Line]) -> Iterator[Line]:
+    """CMake wraps a message's sentences wherever they reach its margin."""
+    held: Line | None = None
+    heading = ""
+    open_width = 0
+    for line in lines:
+        text = line.text.rstrip()
+        if held and (line.label != held.label or text[:1].strip()):
+            heading = ""
+        is_prose = text.startswith("  ") and text[2:3] != " "
+        is_wrapped = is_prose and open_width + len(text.split()[0]) >= 76
+        if held and heading and is_wrapped and len(held.text) < _LONGEST:
+            held = replace(held, text=held.text + text[1:])
+        else:
+            if held:
+                yield held
+            held = Line(line.number, text, line.label, heading)
+        open_width = len(text) if is_prose else 0
+        if _CMAKE_MESSAGE.match(text):
+            heading = line.plain
+    if held:
+        yield held

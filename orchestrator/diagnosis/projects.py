@@ -1,0 +1,36 @@
+"""Finds the name of the sub-project that failed."""
+
+import re
+
+from orchestrator.diagnosis.lines import Line
+
+# Most reliable first.
+_NAMES = (
+    re.compile(r"\[([\w.+-]+)(?: \w+)? FAILED WITH CODE"),
+    re.compile(r".*teatime\.py.* --label \"?([\w.+-]+)"),
+    re.compile(r"FAILED: .*?([\w.+-]+)[/\\]stamp[/\\]\w+\.stamp"),
+    re.compile(r"FAILED: .*?[/\\]([\w.+-]+?)(?:-sources)?-stamp[/\\]"),
+    re.compile(r"EXEC\t[^\t]*?([\w.+-]+)[/\\]build\t"),
+    re.compile(r"FAILED: .*?CMakeFiles[/\\]([\w.+-]+)\.dir[/\\]"),
+)
+
+
+class ProjectClues:
+    def __init__(self) -> None:
+        self._names: dict[int, str] = {}
+        self._after_failed = False
+
+    def read(self, line: Line) -> None:
+        # With -v, ninja shows the commands of steps that pass, too.
+        if self._after_failed or "FAILED" in line.text or line.text.startswith("EXEC\t"):
+            for rank, pattern in enumerate(_NAMES):
+                if match := pattern.match(line.text):
+                    self._names.setdefault(rank, line.label or match[1])
+        self._after_failed = line.text.startswith("FAILED: ")
+
+    def forget(self, label: str) -> None:
+        """That sub-project, or with no label the log's one step, passed after all."""
+        self._names = {rank: name for rank, name in self._names.items() if label not in ("", name)}
+
+    def best(self) -> str | None:
+        return self._names[min(self._names)] if self._names else None

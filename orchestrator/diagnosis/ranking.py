@@ -1,0 +1,149 @@
+"""Decides which of a log's errors stopped the build, and which findings explain it."""
+
+import re
+from collections.abc import Sequence
+
+from orchestrator.diagnosis.evidence import REACH, Evidence, Sighting
+from orchestrator.diagnosis.judging import Role
+from orchestrator.diagnosis.lines import Line
+from orchestrator.diagnosis.model import Diagnosis, Excerpt, Finding, Retry
+from orchestrator.diagnosis.rulebook import Rule, Weight, marks
+from orchestrator.system.secrets import redact
+
+_LINES_BEFORE = 4
+_LINES_AFTER = 6
+_MOST_FINDINGS = 5
+_SUMMARIES = (Role.FAILURE_BEGINS, Role.FAILURE_ENDS)
+
+Explained = tuple[Sighting, Rule]
+
+
+def conclude(evidence: Evidence) -> Diagnosis:
+    rules = {sighting: sighting.rule() for sighting in evidence.sightings}
+    errors = [sighting for sighting, rule in rules.items() if _is_error(sighting, rule)]
+    # What the build outlived matters only if nothing else went wrong: in a pasted fragment.
+    errors = [sighting for sighting in errors if not sighting.outlived] or errors
+    explained = [(sighting, rule) for sighting, rule in rules.items() if rule]
+    ranked = _ranked(explained, errors, evidence.recent[-1].number if evidence.recent else 0)
+    findings: dict[str, Finding] = {}
+    for sighting, rule in ranked:
+        line = sighting.line
+        finding = Finding(rule.kind, rule.cause, rule.fix, line.number, _shown(line), rule.retry)
+        findings.setdefault(rule.kind, finding)
+    first = _first_error(errors, ranked)
+    return Diagnosis(
+        findings=tuple(findings.values())[:_MOST_FINDINGS],
+        first_error=_excerpt(first) if first else None,
+        project=(first.line.label or evidence.projects.best()) if first else None,
+        retry=ranked[0][1].retry if ranked else Retry.NEVER,
+        ending=tuple(map(_shown, evidence.recent))[-_LINES_AFTER:],
+    )
+
+
+def _is_error(sighting: Sighting, rule: Rule | None) -> bool:
+    if sighting.verdict.role is Role.OTHER:
+        return rule is not None and rule.weight is not Weight.CLUE
+    return sighting.verdict.role is not Role.WARNING
+
+
+def _ranked(explained: list[Explained], errors: list[Sighting], last_line: int) -> list[Explained]:
+    def of_weight(weight: Weight) -> list[Explained]:
+        return [pair for pair in explained if pair[1].weight is weight and pair[0] in errors]
+
+    causes, generic = of_weight(Weight.CAUSE), of_weight(Weight.GENERIC)
+    clues = [pair for pair in explained if pair[1].weight is Weight.CLUE]
+    clues = [pair for pair in clues if errors or pair[0].line.number > last_line - REACH]
+    if not causes and not generic:
+        warned = [
+            (sighting, rule)
+            for sighting, rule in explained
+            if rule.weight is Weight.CAUSE and _leads_to_the_end(sighting, rule, errors)
+        ]
+        return (warned or of_weight(Weight.VAGUE)) + clues
+
+    def place(pair: Explained) -> tuple[bool, bool, int]:
+        sighting, rule = pair
+        # No retry cures an error in the source, so that comes before what a retry would cure.
+        can_wait = rule.retry is not Retry.NEVER and any(
+            _is_apart(other, sighting, other_rule) for other, other_rule in generic
+        )
+        handicap = REACH if rule.weight is Weight.GENERIC else 0
+        is_stray = not sighting.fatal and any(
+            other.fatal and other.line.number > sighting.line.number + REACH for other in errors
+        )
+        return can_wait, is_stray, sighting.line.number + handicap
+
+    ordered = sorted(causes + generic, key=place)
+    if ordered[0][1].kind == "link-error":
+        return clues + ordered
+    return ordered + clues
+
+
+def _is_apart(generic: Sighting, transient: Sighting, rule: Rule) -> bool:
+    """A linker that is killed, or finds its output locked, also prints that linking failed."""
+    return rule.kind == "compile-error" or abs(generic.line.number - transient.line.number) > 5
+
+
+def _leads_to_the_end(warning: Sighting, rule: Rule, errors: Sequence[Sighting]) -> bool:
+    """Whether a warning is what the failure beside it, or the log's sudden end, came of."""
+    if warning.outlived:
+        return False
+    if not errors:
+        return rule.retry is Retry.BACKOFF and len(warning.after) < 3
+    told = [each for each in errors if each.verdict.role is not Role.FAILURE_BEGINS] or errors
+    error = told[0]
+    if (
+        error.line.label != warning.line.label
+        or abs(error.line.number - warning.line.number) > REACH
+    ):
+        return False
+    return bool(marks()["consequence"].search(error.line.plain)) or any(
+        each.weight is Weight.VAGUE for sighting in told[:3] for each in sighting.verdict.rules
+    )
+
+
+def _first_error(errors: list[Sighting], ranked: list[Explained]) -> Sighting | None:
+    told = [each for each in errors if each.verdict.role not in _SUMMARIES] or errors
+    fatal = next((each for each in told if each.fatal), None)
+    if fatal:
+        told = [each for each in told if each.line.number >= fatal.line.number - REACH]
+    specific = [each for each in told if not _only_points_elsewhere(each)]
+    if ranked and ranked[0][0] in errors:
+        # An error far above the likeliest cause, and not fatal, was a passing one.
+        start = ranked[0][0].line.number - REACH
+        specific = [each for each in specific if each.fatal or each.line.number >= start]
+    return next(iter(specific or told), None)
+
+
+def _only_points_elsewhere(sighting: Sighting) -> bool:
+    lines = [sighting.line]
+    if sighting.after and sighting.after[0].heading == sighting.line.plain:
+        lines.append(sighting.after[0])
+    return any(marks()["wrapper"].search(line.plain) for line in lines)
+
+
+def _excerpt(error: Sighting) -> Excerpt:
+    before: list[Line] = []
+    for line in reversed(error.before):
+        if line.label != error.line.label or marks()["command"].search(line.plain):
+            continue
+        if marks()["progress"].search(line.plain) or len(before) == _LINES_BEFORE:
+            break
+        before.insert(0, line)
+        if line.text.startswith(("FAILED: ", "Traceback")):
+            break
+    if re.match(r"\s*CMake Error", error.line.text):
+        before = before[-2:]
+    after: list[Line] = []
+    for line in error.after:
+        if line.label != error.line.label:
+            continue
+        if len(after) == _LINES_AFTER or marks()["end-of-context"].search(line.plain):
+            break
+        after.append(line)
+    lines = tuple(map(_shown, (*before, error.line, *after)))
+    return Excerpt(error.line.number, lines, len(before))
+
+
+def _shown(line: Line) -> str:
+    return redact(line.text.expandtabs(4))
