@@ -1,0 +1,177 @@
+"""CMake's own commands, as far as they can steer which projects a configure run declares."""
+
+import posixpath
+import re
+
+from orchestrator.therock.cmake_conditions import Word, holds
+from orchestrator.therock.cmake_interpreter import BUILD, SOURCE, Handler, Interpreter
+from orchestrator.therock.cmake_language import by_keyword, split_list
+from orchestrator.therock.cmake_values import VALUE_COMMANDS
+
+
+def _set(run: Interpreter, words: list[str]) -> None:
+    name, *values = words
+    force = values[-1:] == ["FORCE"]
+    if len(values) >= 3 + force and values[-3 - force] == "CACHE":
+        run.cache_variables.add(name)
+        if force or values[-2] == "INTERNAL" or name not in run.cache:
+            run.cache[name] = ";".join(values[: -3 - force])
+        return
+    parent = values[-1:] == ["PARENT_SCOPE"]
+    values = values[:-1] if parent else values
+    run.assign(name, ";".join(values) if values else None, parent=parent)
+
+
+def _unset(run: Interpreter, words: list[str]) -> None:
+    if "CACHE" in words[1:]:
+        run.cache.pop(words[0], None)
+    else:
+        run.assign(words[0], None, parent="PARENT_SCOPE" in words[1:])
+
+
+def _option(run: Interpreter, words: list[str]) -> None:
+    run.cache_variables.add(words[0])
+    if run.get(words[0]) is None:
+        run.cache[words[0]] = words[2] if len(words) > 2 else "OFF"
+
+
+def _dependent_option(run: Interpreter, words: list[str]) -> None:
+    name, text, default, conditions, otherwise = words
+    run.cache_variables.add(name)
+    tests = [re.findall(r'"[^"]*"|[()]|[^\s()]+', each) for each in split_list(conditions)]
+    if all(holds([Word(w.strip('"'), w[0] == '"') for w in test], run) for test in tests):
+        _option(run, [name, text, default])
+    else:
+        run.assign(name, otherwise)
+
+
+def parsed_arguments(
+    words: list[str], switches: str, singles: str, lists: str
+) -> dict[str, list[str]]:
+    """What `cmake_parse_arguments` makes of `words`; those that it leaves over are under ""."""
+    sizes = dict.fromkeys(split_list(switches), 0) | dict.fromkeys(split_list(singles), 1)
+    sizes |= dict.fromkeys(split_list(lists), len(words))
+    found: dict[str, list[str]] = {"": []}
+    keyword = ""
+    for word in words:
+        if word in sizes:
+            keyword = word
+            found[word] = found.get(word, []) if sizes[word] > 1 else []
+        else:
+            found[keyword if len(found[keyword]) < sizes.get(keyword, 0) else ""].append(word)
+    return found
+
+
+def _parse_arguments(run: Interpreter, words: list[str]) -> None:
+    if words[0] == "PARSE_ARGV":
+        prefix, switches, singles, lists = words[2:]
+        given = [run.value(f"ARGV{n}") for n in range(int(words[1]), int(run.value("ARGC")))]
+    else:
+        prefix, switches, singles, lists, *rest = words
+        given = [item for word in rest for item in split_list(word)]
+    found = parsed_arguments(given, switches, singles, lists)
+    for name in split_list(switches):
+        run.assign(f"{prefix}_{name}", "TRUE" if name in found else "FALSE")
+    for name in split_list(singles) + split_list(lists):
+        run.assign(f"{prefix}_{name}", ";".join(found.get(name, [])) or None)
+    run.assign(f"{prefix}_UNPARSED_ARGUMENTS", ";".join(found[""]) or None)
+
+
+def _set_property(run: Interpreter, words: list[str]) -> None:
+    at = words.index("PROPERTY")
+    owners = [word for word in words[1:at] if word not in ("APPEND", "APPEND_STRING")]
+    for owner in owners or [""]:
+        key, values = (f"{words[0]} {owner}", words[at + 1]), words[at + 2 :]
+        before = run.properties.pop(key, "")
+        if "APPEND_STRING" in words[:at]:
+            run.properties[key] = before + ";".join(values)
+        elif "APPEND" in words[:at] and before:
+            run.properties[key] = ";".join([before, *values])
+        elif values:
+            run.properties[key] = ";".join(values)
+
+
+def _get_property(run: Interpreter, words: list[str]) -> None:
+    at = words.index("PROPERTY")
+    value = run.properties.get((f"{words[1]} {''.join(words[2:at])}", words[at + 1]))
+    run.assign(words[0], str(int(value is not None)) if words[at + 2 :] == ["SET"] else value)
+
+
+def _include(run: Interpreter, words: list[str]) -> None:
+    name = words[0]
+    modules = [f"{folder}/{name}.cmake" for folder in split_list(run.value("CMAKE_MODULE_PATH"))]
+    candidates = [name] if name.endswith(".cmake") else [*modules, name]
+    found = any(run.run_file(run.absolute(path)) for path in candidates)
+    if not found and name == "CTest":
+        _option(run, ["BUILD_TESTING", "", "ON"])
+
+
+def enter_folder(run: Interpreter, source: str, binary: str) -> None:
+    run.assign("CMAKE_CURRENT_SOURCE_DIR", source)
+    run.assign("CMAKE_CURRENT_BINARY_DIR", binary)
+    run.run_file(f"{source}/CMakeLists.txt")
+
+
+def _add_subdirectory(run: Interpreter, words: list[str]) -> None:
+    source, *binary = by_keyword(words, ("EXCLUDE_FROM_ALL", "SYSTEM"))[""]
+    source = run.absolute(source)
+    relative = posixpath.relpath(source, run.value("CMAKE_CURRENT_SOURCE_DIR"))
+    folder = run.absolute(binary[0] if binary else relative, run.value("CMAKE_CURRENT_BINARY_DIR"))
+    with run.scope({}):
+        enter_folder(run, source, folder)
+
+
+def _project(run: Interpreter, words: list[str]) -> None:
+    run.assign("PROJECT_NAME", words[0])
+    run.cache.setdefault("CMAKE_PROJECT_NAME", words[0])
+    for kind in ("SOURCE", "BINARY"):
+        folder = run.value(f"CMAKE_CURRENT_{kind}_DIR")
+        run.assign(f"PROJECT_{kind}_DIR", folder)
+        run.cache[f"{words[0]}_{kind}_DIR"] = folder
+
+
+def _find_program(run: Interpreter, words: list[str]) -> None:
+    """Whatever the build looks for is taken to be there: the doctor checks that."""
+    run.cache.setdefault(words[0], f"/host/{words[0]}")
+
+
+def _find_package(run: Interpreter, words: list[str]) -> None:
+    run.assign(f"{words[0]}_FOUND", "TRUE")
+    run.assign(f"{words[0]}_EXECUTABLE", f"/host/{words[0]}")
+
+
+def _file(run: Interpreter, words: list[str]) -> None:
+    if words[0] == "READ":
+        run.assign(words[2], run.read(words[1]) or "")
+
+
+def _add_target(run: Interpreter, words: list[str]) -> None:
+    run.build_targets.add(words[0])
+
+
+COMMANDS: dict[str, Handler] = {
+    **VALUE_COMMANDS,
+    "set": _set,
+    "unset": _unset,
+    "option": _option,
+    "cmake_dependent_option": _dependent_option,
+    "cmake_parse_arguments": _parse_arguments,
+    "set_property": _set_property,
+    "get_property": _get_property,
+    "include": _include,
+    "add_subdirectory": _add_subdirectory,
+    "project": _project,
+    "find_program": _find_program,
+    "find_package": _find_package,
+    "file": _file,
+    "add_custom_target": _add_target,
+}
+
+START_VARIABLES = {
+    "CMAKE_SOURCE_DIR": SOURCE,
+    "CMAKE_BINARY_DIR": BUILD,
+    "CMAKE_CURRENT_SOURCE_DIR": SOURCE,
+    "CMAKE_CURRENT_BINARY_DIR": BUILD,
+    "CMAKE_GENERATOR": "Ninja",
+    "CMAKE_SIZEOF_VOID_P": "8",
+}

@@ -1,0 +1,214 @@
+"""What configure, the packager and PyTorch need beyond the features' declared requirements.
+
+Upstream finds these out late: after the fetch, after the build, or at `import torch`.
+"""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+
+from orchestrator.errors import Position, Problem
+from orchestrator.recipe.model import Recipe
+from orchestrator.system.host import Host
+from orchestrator.therock.configuration import (
+    ARTIFACT,
+    FEATURE,
+    PROJECT,
+    Configuration,
+    configure,
+    survey,
+)
+from orchestrator.therock.features import ENABLE, enabled_features, read_features
+from orchestrator.therock.tree import Tree
+
+_PACKAGER = "build_tools/build_python_packages.py"
+_TORCH_BUILDER = "external-builds/pytorch/build_prod_wheels.py"
+
+# Libraries whose name is not their sub-project's.
+_PROJECT_OF_LIBRARY = {
+    "amd_comgr": "amd-comgr",
+    "amd_smi": "amdsmi",
+    "amdhip64": "hip-clr",
+    "hiprtc": "hip-clr",
+    "rocm-openblas": "therock-host-blas",
+    "rocm_smi64": "rocm_smi_lib",
+    "rocm_sysdeps_liblzma": "therock-liblzma",
+    "rocprofiler-sdk-roctx": "rocprofiler-sdk",
+    "roctracer64": "roctracer",
+    "roctx64": "roctracer",
+}
+# PyTorch compiles against these, so they are in no list of libraries to load.
+_TORCH_HEADERS = ("rocprim", "hipcub", "rocthrust")
+
+
+def unmet_needs(
+    recipe: Recipe, tree: Tree, host: Host, defines: Mapping[str, str]
+) -> Iterator[Problem]:
+    chosen = configure(tree, host, defines)
+    if not enabled_features(chosen):
+        yield Problem(
+            recipe.position("components.all"),
+            "no component is enabled",
+            "Set components.all to true, or list some in components.enable, such as blas.",
+        )
+        return
+    yield from _missing_dependencies(recipe.position("components"), tree, host, chosen)
+    if recipe.pytorch is not None:
+        yield from _torch_needs(recipe.position("pytorch"), tree, host, chosen)
+    if recipe.sdk.wheels:
+        yield from _packager_needs(recipe.position("sdk.wheels"), tree, host, chosen)
+
+
+def _switches_for(
+    function: str, names: Iterable[str], tree: Tree, host: Host, chosen: Configuration
+) -> list[str]:
+    """The variables, off so far, that stand between `chosen` and these declarations."""
+    wanted = set(names)
+    found = [each for each in configure(tree, host).declarations[function] if each.name in wanted]
+    wanted -= {each.name for each in found}
+    found += [each for each in survey(tree, host).declarations[function] if each.name in wanted]
+    guards = {guard for each in found for guard in each.guards}
+    switches = survey(tree, host).cache_variables
+    return sorted(guard for guard in guards & switches if not chosen.is_on(guard))
+
+
+def _short(switches: Iterable[str]) -> list[str]:
+    return [switch.removeprefix(ENABLE) for switch in switches]
+
+
+def _cure(switches: list[str]) -> str:
+    features = _short(switch for switch in switches if switch.startswith(ENABLE))
+    steps = [f"enable {', '.join(features)} in components"] if features else []
+    steps += [
+        f"turn {name} on in cmake.defines" for name in switches if not name.startswith(ENABLE)
+    ]
+    cure = " and ".join(steps) or "enable more components"
+    return cure[0].upper() + cure[1:]
+
+
+def _missing_dependencies(
+    position: Position, tree: Tree, host: Host, chosen: Configuration
+) -> Iterator[Problem]:
+    """A project can depend on one whose feature its own feature forgets to require."""
+    absent = survey(tree, host).names(PROJECT) - chosen.build_targets
+    users: dict[tuple[str, ...], dict[str, str]] = {}
+    for each in chosen.declarations[PROJECT] + chosen.declarations[ARTIFACT]:
+        for name in absent.intersection(each.all("BUILD_DEPS", "RUNTIME_DEPS", "SUBPROJECT_DEPS")):
+            if switches := _switches_for(PROJECT, [name], tree, host, chosen):
+                users.setdefault(tuple(switches), {}).setdefault(name, each.name)
+    for missing, needs in users.items():
+        name = min(needs)
+        yield Problem(
+            position,
+            f"{tree.label} cannot configure these components: {needs[name]} needs {name}",
+            f"{_cure(list(missing))}. TheRock does not do that by itself.",
+        )
+
+
+def _torch_needs(
+    position: Position, tree: Tree, host: Host, chosen: Configuration
+) -> Iterator[Problem]:
+    usual = configure(tree, host)
+    projects = {name.lower(): name for name in usual.names(PROJECT)}
+    switches: set[str] = set()
+    for library in (*_preloads(tree, host), *_TORCH_HEADERS):
+        project = projects.get(_PROJECT_OF_LIBRARY.get(library, library).lower())
+        feature = ENABLE + library.removeprefix("hip").removeprefix("roc").upper()
+        if project and project not in chosen.names(PROJECT):
+            switches.update(_switches_for(PROJECT, [project], tree, host, chosen))
+        elif not project and usual.is_on(feature) and not chosen.is_on(feature):
+            switches.add(feature)
+    if switches:
+        yield Problem(
+            position,
+            f"PyTorch needs {', '.join(_short(sorted(switches)))}, which this recipe leaves out",
+            f"{_cure(sorted(switches))}, or set pytorch to null.",
+        )
+
+
+def _script(tree: Tree, path: str) -> ast.Module:
+    try:
+        return ast.parse(tree.read(path) or "")
+    except SyntaxError as error:
+        raise tree.unknown_shape(f"its {path} cannot be read ({error.msg})") from None
+
+
+def _strings(node: ast.AST) -> list[str]:
+    constants = (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
+    return [value for value in constants if isinstance(value, str)]
+
+
+def _preloads(tree: Tree, host: Host) -> list[str]:
+    """The libraries that `import torch` loads, and fails without."""
+    name = f"{host.upper()}_LIBRARY_PRELOADS"
+    return [
+        library
+        for node in _script(tree, _TORCH_BUILDER).body
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
+        and any(isinstance(each, ast.Name) and each.id == name for each in ast.walk(node))
+        for library in _strings(node)
+    ]
+
+
+def _packager_needs(
+    position: Position, tree: Tree, host: Host, chosen: Configuration
+) -> Iterator[Problem]:
+    artifacts = chosen.declarations[ARTIFACT]
+    if artifacts and all("TARGET_NEUTRAL" in each.given for each in artifacts):
+        usable = [name for name in ("RAND", "BLAS") if name in read_features(tree, host)]
+        yield Problem(
+            position,
+            "TheRock cannot make wheels of these components: none is built for a particular GPU",
+            f"Enable a GPU library{f' such as {usable[0]}' if usable else ''}, "
+            "or set sdk.wheels to false.",
+        )
+    profilers = _required_profilers(tree, host)
+    if profilers and not profilers & chosen.names(ARTIFACT):
+        switches = _switches_for(ARTIFACT, profilers, tree, host, chosen)
+        features = [name for name in _short(switches) if name in survey(tree, host).names(FEATURE)]
+        yield Problem(
+            position,
+            f"the packager of {tree.label} refuses to run on {host.title()} without a profiler "
+            f"({' or '.join(sorted(profilers))})",
+            f"Add {' or '.join(features) or 'one'} to components.enable, "
+            "or set sdk.wheels to false.",
+        )
+
+
+def _required_profilers(tree: Tree, host: Host) -> set[str]:
+    """The artifacts of which the packager demands at least one."""
+    script = _script(tree, _PACKAGER)
+    if not any(_refuses(node, host) for node in script.body):
+        return set()
+    named = {
+        text
+        for node in script.body
+        if isinstance(node, ast.FunctionDef) and "profiler" in node.name and "filter" in node.name
+        for text in _strings(node)
+    }
+    offered = survey(tree, host).names(ARTIFACT)
+    return offered & (named or {"rocprofiler-compute", "rocprofiler-systems"})
+
+
+def _refuses(node: ast.AST, host: Host) -> bool:
+    """Whether a `raise` about the profiler can be reached on this host."""
+    if isinstance(node, ast.Raise):
+        return any("profiler" in text.lower() for text in _strings(node))
+    children: Iterable[ast.AST] = ast.iter_child_nodes(node)
+    if isinstance(node, ast.If) and (taken := _on_host(node.test, host)) is not None:
+        children = node.body if taken else node.orelse
+    return any(_refuses(child, host) for child in children)
+
+
+def _on_host(test: ast.expr, host: Host) -> bool | None:
+    """The outcome of a test, if the host alone decides it."""
+    match test:
+        case ast.UnaryOp(op=ast.Not(), operand=inner):
+            outcome = _on_host(inner, host)
+            return None if outcome is None else not outcome
+        case ast.BoolOp(op=operator, values=parts):
+            decisive = isinstance(operator, ast.Or)
+            return decisive if decisive in [_on_host(part, host) for part in parts] else None
+    text = ast.unparse(test).lower()
+    if "win32" in text or "windows" in text:
+        return (host == "windows") != ("!=" in text)
+    return (host == "linux") != ("!=" in text) if "linux" in text else None

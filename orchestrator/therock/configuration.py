@@ -1,0 +1,213 @@
+"""What TheRock's top-level configure would decide, for a host and a set of -D values.
+
+The tree's own CMake code makes the decisions. We only listen to its declarations.
+"""
+
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
+
+from orchestrator.system.host import Host
+from orchestrator.therock import topology
+from orchestrator.therock.cmake_commands import (
+    COMMANDS,
+    START_VARIABLES,
+    enter_folder,
+    parsed_arguments,
+)
+from orchestrator.therock.cmake_interpreter import BUILD, SOURCE, Handler, Interpreter
+from orchestrator.therock.cmake_language import Argument, CMakeError, by_keyword, is_on
+from orchestrator.therock.tree import Tree
+
+HOSTS: tuple[Host, ...] = ("linux", "windows")
+
+FEATURE = "therock_add_feature"
+GPU_TARGET = "therock_add_amdgpu_target"
+PROJECT = "therock_cmake_subproject_declare"
+FETCH = "therock_subproject_fetch"
+ARTIFACT = "therock_provide_artifact"
+EDGE = "add_dependencies"
+
+# The keywords that we read, for a tree whose function does not list its own.
+_KEYWORDS = {
+    FEATURE: "GROUP;DESCRIPTION;REQUIRES;DISABLE_PLATFORMS;DISABLE_PROCESSORS",
+    GPU_TARGET: "FAMILY;EXCLUDE_TARGET_PROJECTS",
+    PROJECT: "EXTERNAL_SOURCE_DIR;BINARY_DIR;BUILD_DEPS;RUNTIME_DEPS;CMAKE_ARGS",
+    FETCH: "",
+    ARTIFACT: "TARGET_NEUTRAL;DESCRIPTOR;COMPONENTS;SUBPROJECT_DEPS",
+    EDGE: "",
+}
+# These only write build rules, and would take most of the time.
+_RULE_WRITERS = (
+    "therock_cmake_subproject_activate",
+    "therock_cmake_subproject_provide_package",
+    "therock_cmake_subproject_glob_c_sources",
+    "therock_subproject_merge_compile_commands",
+    "therock_test_validate_shared_lib",
+    "therock_emit_consumer_graph",
+    "therock_report_features",
+)
+_PLATFORMS: dict[Host, dict[str, str]] = {
+    "linux": {
+        **dict.fromkeys(("UNIX", "LINUX", "CMAKE_HOST_UNIX", "CMAKE_HOST_LINUX"), "1"),
+        **dict.fromkeys(("CMAKE_SYSTEM_NAME", "CMAKE_HOST_SYSTEM_NAME"), "Linux"),
+        **dict.fromkeys(("CMAKE_SYSTEM_PROCESSOR", "CMAKE_HOST_SYSTEM_PROCESSOR"), "x86_64"),
+        **dict.fromkeys(("CMAKE_C_COMPILER_ID", "CMAKE_CXX_COMPILER_ID"), "GNU"),
+    },
+    "windows": {
+        **dict.fromkeys(("WIN32", "MSVC", "CMAKE_HOST_WIN32"), "1"),
+        **dict.fromkeys(("CMAKE_SYSTEM_NAME", "CMAKE_HOST_SYSTEM_NAME"), "Windows"),
+        **dict.fromkeys(("CMAKE_SYSTEM_PROCESSOR", "CMAKE_HOST_SYSTEM_PROCESSOR"), "AMD64"),
+        **dict.fromkeys(("CMAKE_C_COMPILER_ID", "CMAKE_CXX_COMPILER_ID"), "MSVC"),
+    },
+}
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """One call of a declaring function.
+
+    `given[""]` holds the words under no keyword. `guards` are the variables that the `if`s
+    around the call want to be on, outermost first.
+    """
+
+    name: str
+    given: Mapping[str, list[str]]
+    source_folder: str
+    binary_folder: str
+    guards: tuple[str, ...]
+
+    def all(self, *keywords: str) -> list[str]:
+        words = (word for keyword in keywords for word in self.given.get(keyword, []))
+        return [item for word in words for item in word.split(";") if item]
+
+    def one(self, keyword: str) -> str:
+        return next(iter(self.given.get(keyword, [])), "")
+
+
+@dataclass
+class Configuration:
+    declarations: dict[str, list[Declaration]] = field(
+        default_factory=lambda: {function: [] for function in _KEYWORDS}
+    )
+    variables: Mapping[str, str] = field(default_factory=dict)
+    cache_variables: frozenset[str] = frozenset()
+    build_targets: frozenset[str] = frozenset()
+
+    def names(self, function: str) -> set[str]:
+        return {each.name for each in self.declarations[function]}
+
+    def is_on(self, variable: str) -> bool:
+        return is_on(self.variables.get(variable, ""))
+
+
+def untyped(defines: Mapping[str, str]) -> dict[str, str]:
+    """-D values by variable name: `NAME:BOOL` sets `NAME`."""
+    return {name.partition(":")[0]: value for name, value in defines.items()}
+
+
+def configure(tree: Tree, host: Host, defines: Mapping[str, str] | None = None) -> Configuration:
+    return _remembered(tree, host, untyped(defines or {}), every_branch=False)
+
+
+def survey(tree: Tree, host: Host) -> Configuration:
+    """All that the tree can declare, whichever options are set. Variables have `host`'s values."""
+    return _remembered(tree, host, {}, every_branch=True)
+
+
+def evaluate_module(tree: Tree, module: str) -> Configuration:
+    """One file of cmake/ by itself, as `cmake -P` would run it."""
+    found = Configuration()
+    run = _interpreter(tree, found, every_branch=False)
+    run.assign("CMAKE_MODULE_PATH", f"{SOURCE}/cmake")
+    try:
+        run.run_file(f"{SOURCE}/{module}")
+    except CMakeError as error:
+        raise tree.unknown_shape(f"its CMake code cannot be followed: {error}") from None
+    return found
+
+
+_runs: dict[int, dict[object, Configuration]] = {}
+
+
+def _remembered(
+    tree: Tree, host: Host, defines: dict[str, str], *, every_branch: bool
+) -> Configuration:
+    if id(tree) not in _runs:
+        _runs[id(tree)] = {}
+        weakref.finalize(tree, _runs.pop, id(tree))
+    runs, key = _runs[id(tree)], (host, frozenset(defines.items()), every_branch)
+    if key not in runs:
+        runs[key] = _evaluate(tree, host, defines, every_branch=every_branch)
+    return runs[key]
+
+
+def _evaluate(
+    tree: Tree, host: Host, defines: dict[str, str], *, every_branch: bool
+) -> Configuration:
+    tree.require("CMakeLists.txt")
+    found = Configuration()
+    run = _interpreter(tree, found, every_branch=every_branch)
+    run.scopes[0].update(_PLATFORMS[host])
+    run.cache.update(defines)
+    try:
+        enter_folder(run, SOURCE, BUILD)
+    except CMakeError as error:
+        raise tree.unknown_shape(f"its CMake code cannot be followed: {error}") from None
+    found.variables = run.cache | run.scopes[0]
+    found.cache_variables = frozenset(run.cache_variables)
+    found.build_targets = frozenset(run.build_targets)
+    return found
+
+
+def _interpreter(tree: Tree, found: Configuration, *, every_branch: bool) -> Interpreter:
+    handlers: dict[str, Handler] = {**COMMANDS, "execute_process": _execute_process}
+    handlers |= dict.fromkeys(_RULE_WRITERS, lambda run, words: None)
+    for function, declarations in found.declarations.items():
+        handlers[function] = partial(_declare, function, declarations)
+    run = Interpreter(tree, handlers, every_branch=every_branch)
+    run.scopes[0].update(START_VARIABLES)
+    return run
+
+
+def _declare(
+    function: str, declarations: list[Declaration], run: Interpreter, words: list[str]
+) -> None:
+    given = parsed_arguments(words[1:], *_keywords(run, function))
+    folders = run.value("CMAKE_CURRENT_SOURCE_DIR"), run.value("CMAKE_CURRENT_BINARY_DIR")
+    guards = tuple(
+        word.text
+        for branch in run.open_branches
+        for before, word in pairwise((Argument(""), *branch.arguments))
+        if word.text.startswith("THEROCK_") and before.text != "NOT"
+    )
+    declarations.append(Declaration(words[0], given, *folders, guards))
+    if function in (FEATURE, GPU_TARGET):
+        run.call(function, words)
+    elif function != EDGE:
+        run.build_targets.add(f"artifact-{words[0]}" if function == ARTIFACT else words[0])
+
+
+def _keywords(run: Interpreter, function: str) -> list[str]:
+    """Switches, one-value and list keywords, as the tree's own function takes them."""
+    for command in run.functions[function].body if function in run.functions else ():
+        if command.name == "cmake_parse_arguments":
+            words = [word.text for word in run.words(command)]
+            lists = words[3:6] if words[0] == "PARSE_ARGV" else words[1:4]
+            if any(lists):
+                return lists
+    return ["", "", _KEYWORDS[function]]
+
+
+def _execute_process(run: Interpreter, words: list[str]) -> None:
+    """No program runs. The files that the topology generator writes are stood in for."""
+    if any("topology" in word and word.endswith(".py") for word in words):
+        writers = {
+            "--output": topology.declare_features,
+            "--branch-config-output": topology.declare_branch_flags,
+        }
+        for flag, paths in by_keyword(words, writers).items():
+            if flag:
+                run.generated_files[run.absolute(paths[0])] = partial(writers[flag], run)

@@ -1,0 +1,85 @@
+"""The components that a tree can build on a host, and what each requires."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from orchestrator.system.host import Host
+from orchestrator.therock.configuration import (
+    FEATURE,
+    PROJECT,
+    Configuration,
+    configure,
+    survey,
+    untyped,
+)
+from orchestrator.therock.tree import Tree
+
+ENABLE = "THEROCK_ENABLE_"
+
+
+@dataclass(frozen=True)
+class Feature:
+    """`requires` holds direct requirements, without those that the host does not support."""
+
+    name: str
+    group: str
+    requires: tuple[str, ...]
+    supported: bool
+
+
+def read_features(
+    tree: Tree, host: Host, defines: Mapping[str, str] | None = None
+) -> dict[str, Feature]:
+    """`defines` matter because flags add and remove features."""
+    declarations = configure(tree, host, defines).declarations[FEATURE]
+    if not declarations:
+        raise tree.unknown_shape("its CMakeLists.txt declares no features")
+    lacking = {each.name for each in declarations if host in each.all("DISABLE_PLATFORMS")}
+    return {
+        each.name: Feature(
+            each.name,
+            group=each.one("GROUP"),
+            requires=tuple(name for name in each.all("REQUIRES") if name not in lacking),
+            supported=each.name not in lacking,
+        )
+        for each in declarations
+    }
+
+
+def enabled_features(configuration: Configuration) -> tuple[str, ...]:
+    names = configuration.names(FEATURE)
+    return tuple(sorted(name for name in names if configuration.is_on(ENABLE + name)))
+
+
+def with_requirements(features: Mapping[str, Feature], names: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    waiting = list(names)
+    while waiting:
+        if (name := waiting.pop()) in features and name not in found:
+            found.add(name)
+            waiting += features[name].requires
+    return found
+
+
+def configure_features(
+    tree: Tree, names: Iterable[str], host: Host, defines: Mapping[str, str] | None = None
+) -> Configuration:
+    """The configure run in which just these features are on. `defines` give the other options."""
+    wanted, given = set(names), untyped(defines or {})
+    plain = configure(tree, host, given)
+    if set(enabled_features(plain)) == wanted:
+        return plain
+    declared = plain.names(FEATURE)
+    switches = {ENABLE + name: "ON" if name in wanted else "OFF" for name in declared}
+    return configure(tree, host, given | switches)
+
+
+def feature_of_project(tree: Tree, project: str) -> str | None:
+    """The feature that a sub-project is built under: BLAS for rocblas, in any letter case."""
+    everything = survey(tree, "linux")
+    features = everything.names(FEATURE)
+    for each in everything.declarations[PROJECT]:
+        if each.name.lower().replace("-", "_") == project.lower().replace("-", "_"):
+            guards = [guard.removeprefix(ENABLE) for guard in each.guards]
+            return next((name for name in reversed(guards) if name in features), None)
+    return None

@@ -1,0 +1,43 @@
+"""Which options and build targets a tree offers."""
+
+import re
+from collections.abc import Mapping
+
+from orchestrator.therock.cmake_language import CMakeError, parse
+from orchestrator.therock.configuration import Configuration, configure, survey
+from orchestrator.therock.tree import Tree
+
+
+def declares(tree: Tree, variable: str) -> bool:
+    """Whether it is a cache variable or an option, on either host."""
+    return variable in survey(tree, "linux").cache_variables
+
+
+def has_build_target(tree: Tree, name: str) -> bool:
+    return name in survey(tree, "linux").build_targets
+
+
+def splits_kernels(tree: Tree, defines: Mapping[str, str]) -> bool:
+    """Whether GPU code is moved out of the libraries into one kernel pack for each GPU."""
+    return is_split(configure(tree, "linux", defines))
+
+
+def is_split(configuration: Configuration) -> bool:
+    """The option became a flag. A value given under the name that the tree lacks does nothing."""
+    for switch in ("THEROCK_FLAG_KPACK_SPLIT_ARTIFACTS", "THEROCK_KPACK_SPLIT_ARTIFACTS"):
+        if switch in configuration.cache_variables:
+            return configuration.is_on(switch)
+    return False
+
+
+def minimum_cmake(tree: Tree) -> str:
+    try:
+        commands = parse(tree.require("CMakeLists.txt"))
+    except CMakeError as error:
+        raise tree.unknown_shape(f"in CMakeLists.txt, {error}") from None
+    for command in commands:
+        if command.name == "cmake_minimum_required":
+            for argument in command.arguments:
+                if version := re.match(r"\d+(\.\d+)+", argument.text):
+                    return version[0]
+    raise tree.unknown_shape("its CMakeLists.txt names no minimum CMake version")

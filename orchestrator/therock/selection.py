@@ -1,0 +1,74 @@
+"""A recipe's GPUs and components, resolved against one tree and one host."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from orchestrator.errors import Problem, RecipeError
+from orchestrator.recipe.model import Recipe
+from orchestrator.system.host import Host
+from orchestrator.therock.component_choice import choose_components
+from orchestrator.therock.component_needs import unmet_needs
+from orchestrator.therock.configuration import PROJECT, configure
+from orchestrator.therock.features import enabled_features
+from orchestrator.therock.gpu_choice import choose_families
+from orchestrator.therock.options import is_split
+from orchestrator.therock.targets import family_members, read_targets
+from orchestrator.therock.tree import Tree
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`feature_defines` give just `features` when they follow `-U THEROCK_ENABLE_*`.
+
+    `probed_defines` add the recipe's other -D values and the switch for tests: pass them to
+    other probes, so that those look at the same configure run.
+    """
+
+    families: tuple[str, ...]
+    targets: tuple[str, ...]
+    bundle: str
+    features: tuple[str, ...]
+    feature_defines: Mapping[str, str]
+    exclusions: Mapping[str, tuple[str, ...]]
+    warnings: tuple[str, ...]
+    split: bool
+    probed_defines: Mapping[str, str]
+
+
+def select(recipe: Recipe, tree: Tree, host: Host) -> Selection:
+    """Raises RecipeError with all that this commit or host cannot do."""
+    known = read_targets(tree)
+    problems: list[Problem] = []
+    families = choose_families(recipe, tree, known, problems)
+    components = choose_components(recipe, tree, host, problems)
+    # With a name mistyped we do not know what was meant, and would blame its absence twice.
+    if components.understood:
+        problems += unmet_needs(recipe, tree, host, components.defines)
+    if problems:
+        raise RecipeError(problems)
+
+    configuration = configure(tree, host, components.defines)
+    members, projects = family_members(known), configuration.names(PROJECT)
+    targets = tuple(sorted({target for family in families for target in members[family]}))
+    exclusions = {
+        target: tuple(name for name in known[target].excluded_projects if name in projects)
+        for target in targets
+    }
+    return Selection(
+        families=families,
+        targets=targets,
+        bundle=recipe.gpus.bundle or (families[0] if len(families) == 1 else "custom"),
+        features=enabled_features(configuration),
+        feature_defines=components.switches,
+        exclusions=exclusions,
+        warnings=(*_exclusion_warnings(exclusions), *components.warnings),
+        split=is_split(configuration),
+        probed_defines=components.defines,
+    )
+
+
+def _exclusion_warnings(exclusions: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
+    projects = {project for names in exclusions.values() for project in names}
+    for project in sorted(projects, key=str.lower):
+        targets = [target for target, names in exclusions.items() if project in names]
+        yield f"{project} will have no code for {', '.join(targets)}"

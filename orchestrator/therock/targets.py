@@ -1,0 +1,47 @@
+"""The GPUs that a tree can build for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from orchestrator.therock.configuration import GPU_TARGET, evaluate_module
+from orchestrator.therock.tree import Tree
+
+TARGETS_FILE = "cmake/therock_amdgpu_targets.cmake"
+
+
+@dataclass(frozen=True)
+class Target:
+    """`families` leaves out the one-member family that bears the target's own name."""
+
+    name: str
+    product: str
+    families: tuple[str, ...]
+    excluded_projects: tuple[str, ...]
+
+
+def read_targets(tree: Tree) -> dict[str, Target]:
+    """Targets, and the families of each, come in the order of their first mention."""
+    tree.require(TARGETS_FILE)
+    declarations = evaluate_module(tree, TARGETS_FILE).declarations[GPU_TARGET]
+    families = dict.fromkeys(family for each in declarations for family in each.all("FAMILY"))
+    targets = {
+        each.name: Target(
+            each.name,
+            product=each.one(""),
+            families=tuple(f for f in families if f in each.all("FAMILY") and f != each.name),
+            excluded_projects=tuple(sorted(set(each.all("EXCLUDE_TARGET_PROJECTS")))),
+        )
+        for each in declarations
+    }
+    if not targets:
+        raise tree.unknown_shape(f"its {TARGETS_FILE} declares no GPU target")
+    return targets
+
+
+def family_members(targets: Mapping[str, Target]) -> dict[str, tuple[str, ...]]:
+    """All that can be selected: each family, and each target as a family of one."""
+    members: dict[str, tuple[str, ...]] = {}
+    for target in targets.values():
+        for family in (target.name, *target.families):
+            members[family] = (*members.get(family, ()), target.name)
+    return members
