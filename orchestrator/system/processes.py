@@ -1,7 +1,9 @@
 """What posix.py and windows.py each provide: a started command, with all that it starts."""
 
+import os
+import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -18,15 +20,16 @@ class Marker:
 
     name: str
     owner: Identity
+    nonce: str = field(default_factory=lambda: os.urandom(4).hex())
 
     @property
     def value(self) -> str:
-        return f"{self.owner.pid}:{self.owner.started}"
+        return f"{self.owner.pid}:{self.owner.started}:{self.nonce}"
 
     @staticmethod
     def owner_in(value: str) -> Identity | None:
-        pid, _, started = value.partition(":")
-        return Identity(int(pid), int(started)) if pid.isdecimal() and started.isdecimal() else None
+        match = re.fullmatch(r"([0-9]{1,10}):([0-9]{1,20}):\w+", value)
+        return Identity(int(match[1]), int(match[2])) if match else None
 
 
 @dataclass(frozen=True)
