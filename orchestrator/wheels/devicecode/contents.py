@@ -1,0 +1,73 @@
+"""Tells from a file's bytes, never from its name, what GPU code it holds."""
+
+from dataclasses import dataclass, field
+
+from orchestrator.wheels.devicecode import aotriton, bundles, kpack
+from orchestrator.wheels.devicecode.blobs import Blob, peek
+from orchestrator.wheels.devicecode.processors import (
+    ELF_MAGIC,
+    HEADER_SIZE,
+    Container,
+    Target,
+    identify,
+    is_code_object,
+)
+from orchestrator.wheels.devicecode.sections import Sections, elf_sections, is_pe, pe_sections
+
+MAGICS = (
+    ELF_MAGIC,
+    b"MZ",
+    bundles.PLAIN_MAGIC,
+    bundles.COMPRESSED_MAGIC,
+    kpack.MAGIC,
+    aotriton.MAGIC,
+)
+
+# The sections with the bundles, the kpack marker and the wrappers.
+_ELF_NAMES = (".hip_fatbin", ".rocm_kpack_ref", ".hipFatBinSegment")
+_PE_NAMES = (".hip_fat", ".kpackrf", ".hipFatB")
+
+
+@dataclass(frozen=True)
+class Contents:
+    """`is_host` is true of libraries and programs, and false of files of kernels alone."""
+
+    containers: list[Container] = field(default_factory=list)
+    marker: kpack.Marker | None = None
+    archive: kpack.Entries = field(default_factory=dict)
+    is_host: bool = False
+
+    @property
+    def has_device_code(self) -> bool:
+        return bool(self.containers or self.marker or self.archive)
+
+
+def read_contents(blob: Blob, label: Target | None = None) -> Contents | None:
+    """None for a format that cannot hold GPU code. Raises MalformedError."""
+    head = peek(blob, 0, HEADER_SIZE)
+    if is_code_object(head):
+        return Contents([Container(frozenset(filter(None, [identify(head, blob.size, label)])))])
+    if head.startswith(ELF_MAGIC):
+        return _of_host(elf_sections(blob, _ELF_NAMES), _ELF_NAMES)
+    if is_pe(blob):
+        return _of_host(pe_sections(blob, _PE_NAMES), _PE_NAMES)
+    # A zero among the version's bytes tells these from text that starts with the same letters.
+    is_binary = b"\0" in head
+    if is_binary and head.startswith((bundles.PLAIN_MAGIC, bundles.COMPRESSED_MAGIC)):
+        return Contents(bundles.read_bundles(blob))
+    if is_binary and head.startswith(kpack.MAGIC):
+        return Contents(archive=kpack.read_archive(blob))
+    if is_binary and head.startswith(aotriton.MAGIC):
+        return Contents([aotriton.read_pack(blob, label)])
+    return None
+
+
+def _of_host(sections: Sections, names: tuple[str, str, str]) -> Contents:
+    fat, markers, wrappers = (sections.get(name, []) for name in names)
+    if markers:
+        # What splitting leaves of the bundles is scraps, which the runtime never reads.
+        return Contents(marker=kpack.read_marker(markers[0], wrappers), is_host=True)
+    containers = [container for section in fat for container in bundles.read_bundles(section)]
+    if fat and not containers:
+        containers = [Container(flaws=frozenset({"its device-code section is blank"}))]
+    return Contents(containers, is_host=True)

@@ -1,0 +1,69 @@
+"""The shortfalls that a good build has by design. Any other is a gap."""
+
+import posixpath
+import re
+from collections.abc import Collection, Sequence
+
+from orchestrator.wheels.devicecode.libraries import Library
+from orchestrator.wheels.devicecode.processors import Container, Target
+
+# Libraries that carry a project's kernels under another name.
+_CARRIERS = {
+    "composablekernel": r"miopen(?:ck\w*)?|device_\w+_operations|ck_\w+|utility",
+    "rccl": r"mscclpp\w*",
+    "rocprofilercompute": r"rocprof-compute|roofline",
+}
+# Composable Kernel compiles each of its sources only for the GPUs with the right matrix units.
+_CK_USERS = re.compile(r"(?:lib)?(?:miopen(?:ck\w*)?|hiptensor|device_\w+_operations)(?![a-z_])")
+# These compile some optional sources (FP8 GEMMs, CK attention, MSCCL++) for Instinct cards only.
+_INSTINCT_EXTRAS = re.compile(r"(?:lib)?(?:torch_hip|rccl)\.")
+_INSTINCT = frozenset({"gfx90a", "gfx940", "gfx941", "gfx942", "gfx950"})
+# Hand-tuned kernels for a few GPUs, beside a general path for all.
+_OPTIONAL_SETS = re.compile(r"(?:^|/)(?:arch_content|asm_kernels|aiter\w*|rocjitsu)(?:/|$)")
+# Every AOTriton that TheRock's PyTorch branches use has kernels for these.
+_AOTRITON_TARGETS = frozenset(
+    {"gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1101", "gfx1150", "gfx1151", "gfx1200", "gfx1201"}
+)
+
+
+def excuse_for(
+    library: Library, target: Target, lacking: Sequence[Container], excluded_from: Collection[str]
+) -> str | None:
+    """Why `library` may lack code for `target` in those containers."""
+    for project in sorted(excluded_from):
+        if _belongs_to(library.place, project):
+            return f"{target.processor} is declared as excluded from {project}"
+    name = posixpath.basename(library.place).lower()
+    has_some = len(lacking) < len(library.needs[target])
+    if library.kind == "aotriton":
+        if has_some:
+            return "AOTriton leaves out the kernels that do not compile for a GPU"
+        if target.processor not in _AOTRITON_TARGETS:
+            return "this AOTriton does not support it, so PyTorch uses its slower attention"
+    if library.kind == "per-target" and _OPTIONAL_SETS.search(library.place):
+        return "these tuned kernels exist for only a few GPUs"
+    if not has_some or not all(each.code and not _is_mislabelled(each) for each in lacking):
+        return None
+    if _CK_USERS.match(name):
+        return "Composable Kernel compiles each source only for the GPUs that suit it"
+    others = {code.processor for each in lacking for code in each.code}
+    if _INSTINCT_EXTRAS.match(name) and others <= _INSTINCT:
+        return f"those optional kernels are only for {', '.join(sorted(others))}"
+    return None
+
+
+def _is_mislabelled(container: Container) -> bool:
+    return any(flaw.startswith("an entry") for flaw in container.flaws)
+
+
+def _belongs_to(place: str, project: str) -> bool:
+    """By whole words, so that hipBLAS does not take in hipBLASLt."""
+    words = re.findall(r"[a-z0-9]+", project.lower())
+    if not words:
+        return False
+    own_name = "[-_]?".join(words)
+    *folders, name = place.lower().split("/")
+    carriers = "|".join(filter(None, [own_name, _CARRIERS.get("".join(words))]))
+    if re.match(rf"(?:lib)?(?:{carriers})(?![a-z0-9])", name):
+        return True
+    return any(re.fullmatch(own_name, folder) for folder in folders)

@@ -1,0 +1,180 @@
+"""Checks that a wheel or an sdist is whole, and is what its file name says."""
+
+import base64
+import csv
+import hashlib
+import io
+import re
+import tarfile
+from collections import defaultdict
+from dataclasses import dataclass
+from email.message import Message
+from email.parser import HeaderParser
+from pathlib import Path
+
+from packaging.tags import parse_tag
+from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
+from orchestrator.errors import VerifyError
+from orchestrator.wheels.devicecode.blobs import Blob, FileBlob, MalformedError, chunks_of
+from orchestrator.wheels.devicecode.walk import read_to_end, reading
+from orchestrator.wheels.devicecode.zips import zip_members
+
+_LARGEST_METADATA = 32 << 20
+_HASHES = ("sha256", "sha384", "sha512", "sha3_256", "sha3_384", "sha3_512", "blake2b", "blake2s")
+_NEVER_RECORDED = ("RECORD", "RECORD.jws", "RECORD.p7s")
+_METADATA_FILE = re.compile(r"([^/]+\.dist-info)/(METADATA|WHEEL|RECORD)")
+_ESCAPES = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)")
+
+
+@dataclass(frozen=True)
+class PackageInfo:
+    """`tags` are such as `py3-none-win_amd64`; an sdist has none. `requires` is Requires-Dist."""
+
+    name: str
+    version: str
+    tags: tuple[str, ...]
+    requires: tuple[str, ...]
+
+
+class NotAPackageError(VerifyError):
+    """An archive with no packaging metadata at all, which pip could not install."""
+
+
+def check_package(path: Path) -> PackageInfo:
+    """Reads every byte, a piece at a time. Raises VerifyError."""
+    if not path.is_file():
+        raise VerifyError(f"{path} is missing", "Download, copy or build it again.")
+    with reading(path):
+        if path.name.endswith(".tar.gz"):
+            return _check_sdist(path)
+        if path.suffix != ".whl":
+            raise _not_a_package(path, "its name ends in neither .whl nor .tar.gz")
+        with path.open("rb") as stream:
+            return _check_wheel(path, FileBlob(stream))
+
+
+def _not_a_package(path: Path, reason: str) -> NotAPackageError:
+    message = f"{path} is not a Python package: {reason}"
+    return NotAPackageError(message, "pip cannot install it. Download or build it again.")
+
+
+def _wrongly_named(path: Path, problem: str) -> VerifyError:
+    return VerifyError(
+        f"{path} is not what its name says: {problem}",
+        "If it was renamed, give it its first name back; otherwise build it again.",
+    )
+
+
+def _check_wheel(path: Path, archive: Blob) -> PackageInfo:
+    folder, texts = _read_dist_info(path, archive)
+    try:
+        name, version, _, tags = parse_wheel_filename(path.name)
+    except ValueError as error:
+        raise _wrongly_named(path, str(error)) from None
+    metadata = HeaderParser().parsestr(texts["METADATA"])
+    info = _describe(path, metadata, name, version, tuple(sorted(map(str, tags))))
+    if not f"{canonicalize_name(folder)}-".startswith(f"{name}-"):
+        raise _wrongly_named(path, f"its metadata is in {folder}")
+    lines = HeaderParser().parsestr(texts["WHEEL"]).get_all("Tag", [])
+    try:
+        declared = {tag for line in lines for tag in parse_tag(line.strip())}
+    except ValueError:
+        raise MalformedError("its WHEEL file has a tag that is not one") from None
+    if not tags <= declared:
+        raise _wrongly_named(path, f"its WHEEL file says it is for {', '.join(lines) or 'nothing'}")
+    _check_record(archive, folder, texts["RECORD"])
+    return info
+
+
+def _read_dist_info(path: Path, archive: Blob) -> tuple[str, dict[str, str]]:
+    folders: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, member in zip_members(archive):
+        if _ESCAPES.search(name):
+            raise MalformedError(f"{name} would be unpacked outside the environment")
+        if match := _METADATA_FILE.fullmatch(name):
+            if member.size > _LARGEST_METADATA:
+                raise MalformedError(f"{name} claims {member.size:,} bytes")
+            folders[match[1]][match[2]] = member.read(0, member.size).decode(errors="replace")
+            if len(folders) > 1:
+                raise MalformedError(f"it has two sets of metadata, {' and '.join(folders)}")
+    if not folders:
+        raise _not_a_package(path, "it has no .dist-info folder")
+    [(folder, texts)] = folders.items()
+    for required in ("METADATA", "WHEEL", "RECORD"):
+        if required not in texts:
+            raise MalformedError(f"{folder}/{required} is missing")
+    return folder, texts
+
+
+def _check_record(archive: Blob, folder: str, record: str) -> None:
+    recorded = {}
+    try:
+        for row in filter(None, csv.reader(io.StringIO(record, newline=""))):
+            name, digest, size = row
+            recorded[name.replace("\\", "/")] = (digest, size)
+    except (ValueError, csv.Error):
+        raise MalformedError("its RECORD is not rows of path, hash and size") from None
+    exempt = {f"{folder}/{name}" for name in _NEVER_RECORDED}
+    unseen = {name for name in recorded if not name.endswith("/")} - exempt
+    for name, member in zip_members(archive):
+        if name not in exempt and name not in recorded:
+            raise MalformedError(f"{name} is not listed in its RECORD")
+        try:
+            if name not in exempt:
+                _check_member(member, *recorded[name])
+            member.check_crc()
+        except MalformedError as error:
+            raise MalformedError(f"{name}: {error}") from None
+        unseen.discard(name)
+    if unseen:
+        raise MalformedError(f"{min(unseen)} is listed in its RECORD but is missing")
+
+
+def _check_member(member: Blob, digest: str, size: str) -> None:
+    if size and size != str(member.size):
+        raise MalformedError(f"it has {member.size} bytes, and RECORD says {size}")
+    algorithm, _, wanted = digest.partition("=")
+    if algorithm not in _HASHES:
+        raise MalformedError("RECORD gives no SHA-256 or stronger hash for it")
+    found = hashlib.new(algorithm)
+    for chunk in chunks_of(member):
+        found.update(chunk)
+    encoded = base64.urlsafe_b64encode(found.digest()).decode().rstrip("=")
+    # Some repacking scripts write hex or keep the padding, and installers accept both.
+    if wanted.rstrip("=") not in (encoded, found.hexdigest()):
+        raise MalformedError("its hash is not the one in RECORD")
+
+
+def _check_sdist(path: Path) -> PackageInfo:
+    text = None
+    with tarfile.open(path, "r:gz") as archive:
+        for entry in archive:
+            if _ESCAPES.search(entry.name):
+                raise MalformedError(f"{entry.name} would be unpacked outside its folder")
+            is_metadata = entry.isfile() and re.fullmatch(r"(?:\./)?[^/]+/PKG-INFO", entry.name)
+            if is_metadata and (stream := archive.extractfile(entry)):
+                text = stream.read(_LARGEST_METADATA).decode(errors="replace")
+        read_to_end(archive)
+    if text is None:
+        raise _not_a_package(path, "it has no PKG-INFO")
+    try:
+        name, version = parse_sdist_filename(path.name)
+    except ValueError as error:
+        raise _wrongly_named(path, str(error)) from None
+    return _describe(path, HeaderParser().parsestr(text), name, version, ())
+
+
+def _describe(
+    path: Path, metadata: Message, name: str, version: Version, tags: tuple[str, ...]
+) -> PackageInfo:
+    inner_name, inner_version = (metadata.get(key, "").strip() for key in ("Name", "Version"))
+    try:
+        agrees = canonicalize_name(inner_name) == name and Version(inner_version) == version
+    except InvalidVersion:
+        agrees = False
+    if not agrees:
+        raise _wrongly_named(path, f'its metadata says "{inner_name}", version "{inner_version}"')
+    requires = tuple(" ".join(line.split()) for line in metadata.get_all("Requires-Dist", []))
+    return PackageInfo(name, str(version), tags, requires)
