@@ -143,6 +143,10 @@ def _find_package(run: Interpreter, words: list[str]) -> None:
 def _file(run: Interpreter, words: list[str]) -> None:
     if words[0] == "READ":
         run.assign(words[2], run.read(words[1]) or "")
+    elif words[0] == "STRINGS":
+        lines = (run.read(words[1]) or "").splitlines()
+        pattern = by_keyword(words[3:], ["REGEX"]).get("REGEX", [""])[0]
+        run.assign(words[2], ";".join(line for line in lines if line and re.search(pattern, line)))
 
 
 def _add_target(run: Interpreter, words: list[str]) -> None:

@@ -52,6 +52,7 @@ class Interpreter:
         self.build_targets: set[str] = set()
         self.generated_files: dict[str, Callable[[], None]] = {}
         self.submodules = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", tree.read(".gitmodules") or "")
+        self.consulted_submodules: set[str] = set()
         self.open_branches: list[Command] = []
         self._every_branch = every_branch
         self._macro_values: dict[str, str] = {}
@@ -80,7 +81,13 @@ class Interpreter:
 
     def read(self, path: str) -> str | None:
         relative = under(SOURCE, self.absolute(path))
-        return self.tree.read(relative) if relative else None
+        return self.tree.read(relative) if relative and not self._consults(relative) else None
+
+    def _consults(self, relative: str) -> bool:
+        """Whether the path lies in a submodule, which the real run then cannot do without."""
+        inside = {path for path in self.submodules if f"{relative}/".startswith(f"{path}/")}
+        self.consulted_submodules |= inside
+        return bool(inside)
 
     def test(self, check: str, subject: str) -> bool:
         if check == "DEFINED":
@@ -92,7 +99,7 @@ class Interpreter:
             if relative is None:
                 return False
             # What a submodule holds is unknown here, and will have been fetched by then.
-            if any(under(path, relative) is not None for path in self.submodules):
+            if self._consults(relative):
                 return True
             path = self.tree.folder / relative
             return path.is_dir() or (check == "EXISTS" and path.is_file())

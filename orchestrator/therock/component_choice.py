@@ -9,7 +9,7 @@ from orchestrator.recipe.model import Recipe
 from orchestrator.recipe.suggestions import closest
 from orchestrator.system.host import Host
 from orchestrator.therock.cmake_language import is_on
-from orchestrator.therock.configuration import FEATURE, configure, survey, untyped
+from orchestrator.therock.configuration import FAMILIES, FEATURE, configure, survey, untyped
 from orchestrator.therock.features import (
     ENABLE,
     Feature,
@@ -41,11 +41,11 @@ class _Wish:
 
 
 def choose_components(
-    recipe: Recipe, tree: Tree, host: Host, problems: list[Problem]
+    recipe: Recipe, tree: Tree, host: Host, families: tuple[str, ...], problems: list[Problem]
 ) -> ComponentChoice:
     """What cannot be had is added to `problems`."""
     written = untyped(recipe.cmake.defines)
-    others = {"BUILD_TESTING": _word(recipe.components.tests)}
+    others = {"BUILD_TESTING": _word(recipe.components.tests), FAMILIES: ";".join(families)}
     others |= {name: value for name, value in written.items() if not name.startswith(ENABLE)}
 
     wishes: dict[str, _Wish] = {}

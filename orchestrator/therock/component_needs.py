@@ -18,6 +18,7 @@ from orchestrator.therock.configuration import (
     survey,
 )
 from orchestrator.therock.features import ENABLE, enabled_features, read_features
+from orchestrator.therock.python_source import outcome_on, parse_script, strings_in
 from orchestrator.therock.tree import Tree
 
 _PACKAGER = "build_tools/build_python_packages.py"
@@ -67,8 +68,12 @@ def _switches_for(
     wanted -= {each.name for each in found}
     found += [each for each in survey(tree, host).declarations[function] if each.name in wanted]
     guards = {guard for each in found for guard in each.guards}
-    switches = survey(tree, host).cache_variables
-    return sorted(guard for guard in guards & switches if not chosen.is_on(guard))
+    switches = guards & survey(tree, host).cache_variables
+    return sorted(
+        name
+        for name in switches
+        if not chosen.is_on(name) and (name.startswith(ENABLE) or configure(tree, host).is_on(name))
+    )
 
 
 def _short(switches: Iterable[str]) -> list[str]:
@@ -125,27 +130,15 @@ def _torch_needs(
         )
 
 
-def _script(tree: Tree, path: str) -> ast.Module:
-    try:
-        return ast.parse(tree.read(path) or "")
-    except SyntaxError as error:
-        raise tree.unknown_shape(f"its {path} cannot be read ({error.msg})") from None
-
-
-def _strings(node: ast.AST) -> list[str]:
-    constants = (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
-    return [value for value in constants if isinstance(value, str)]
-
-
 def _preloads(tree: Tree, host: Host) -> list[str]:
     """The libraries that `import torch` loads, and fails without."""
     name = f"{host.upper()}_LIBRARY_PRELOADS"
     return [
         library
-        for node in _script(tree, _TORCH_BUILDER).body
+        for node in parse_script(tree, _TORCH_BUILDER).body
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
         and any(isinstance(each, ast.Name) and each.id == name for each in ast.walk(node))
-        for library in _strings(node)
+        for library in strings_in(node)
     ]
 
 
@@ -176,14 +169,14 @@ def _packager_needs(
 
 def _required_profilers(tree: Tree, host: Host) -> set[str]:
     """The artifacts of which the packager demands at least one."""
-    script = _script(tree, _PACKAGER)
+    script = parse_script(tree, _PACKAGER)
     if not any(_refuses(node, host) for node in script.body):
         return set()
     named = {
         text
         for node in script.body
         if isinstance(node, ast.FunctionDef) and "profiler" in node.name and "filter" in node.name
-        for text in _strings(node)
+        for text in strings_in(node)
     }
     offered = survey(tree, host).names(ARTIFACT)
     return offered & (named or {"rocprofiler-compute", "rocprofiler-systems"})
@@ -192,23 +185,8 @@ def _required_profilers(tree: Tree, host: Host) -> set[str]:
 def _refuses(node: ast.AST, host: Host) -> bool:
     """Whether a `raise` about the profiler can be reached on this host."""
     if isinstance(node, ast.Raise):
-        return any("profiler" in text.lower() for text in _strings(node))
+        return any("profiler" in text.lower() for text in strings_in(node))
     children: Iterable[ast.AST] = ast.iter_child_nodes(node)
-    if isinstance(node, ast.If) and (taken := _on_host(node.test, host)) is not None:
+    if isinstance(node, ast.If) and (taken := outcome_on(node.test, host)) is not None:
         children = node.body if taken else node.orelse
     return any(_refuses(child, host) for child in children)
-
-
-def _on_host(test: ast.expr, host: Host) -> bool | None:
-    """The outcome of a test, if the host alone decides it."""
-    match test:
-        case ast.UnaryOp(op=ast.Not(), operand=inner):
-            outcome = _on_host(inner, host)
-            return None if outcome is None else not outcome
-        case ast.BoolOp(op=operator, values=parts):
-            decisive = isinstance(operator, ast.Or)
-            return decisive if decisive in [_on_host(part, host) for part in parts] else None
-    text = ast.unparse(test).lower()
-    if "win32" in text or "windows" in text:
-        return (host == "windows") != ("!=" in text)
-    return (host == "linux") != ("!=" in text) if "linux" in text else None

@@ -30,6 +30,10 @@ FETCH = "therock_subproject_fetch"
 ARTIFACT = "therock_provide_artifact"
 EDGE = "add_dependencies"
 
+FAMILIES = "THEROCK_AMDGPU_FAMILIES"
+# Some projects are skipped for GPUs that they lack code for. With this one, none is.
+_BEST_SUPPORTED_GPU = "gfx942"
+
 # The keywords that we read, for a tree whose function does not list its own.
 _KEYWORDS = {
     FEATURE: "GROUP;DESCRIPTION;REQUIRES;DISABLE_PLATFORMS;DISABLE_PROCESSORS",
@@ -95,6 +99,8 @@ class Configuration:
     variables: Mapping[str, str] = field(default_factory=dict)
     cache_variables: frozenset[str] = frozenset()
     build_targets: frozenset[str] = frozenset()
+    submodules: tuple[str, ...] = ()
+    consulted_submodules: frozenset[str] = frozenset()
 
     def names(self, function: str) -> set[str]:
         return {each.name for each in self.declarations[function]}
@@ -151,7 +157,7 @@ def _evaluate(
     found = Configuration()
     run = _interpreter(tree, found, every_branch=every_branch)
     run.scopes[0].update(_PLATFORMS[host])
-    run.cache.update(defines)
+    run.cache.update({FAMILIES: _BEST_SUPPORTED_GPU} | defines)
     try:
         enter_folder(run, SOURCE, BUILD)
     except CMakeError as error:
@@ -159,6 +165,8 @@ def _evaluate(
     found.variables = run.cache | run.scopes[0]
     found.cache_variables = frozenset(run.cache_variables)
     found.build_targets = frozenset(run.build_targets)
+    found.submodules = tuple(run.submodules)
+    found.consulted_submodules = frozenset(run.consulted_submodules)
     return found
 
 

@@ -8,7 +8,7 @@ from orchestrator.recipe.model import Recipe
 from orchestrator.system.host import Host
 from orchestrator.therock.component_choice import choose_components
 from orchestrator.therock.component_needs import unmet_needs
-from orchestrator.therock.configuration import PROJECT, configure
+from orchestrator.therock.configuration import FAMILIES, PROJECT, configure
 from orchestrator.therock.features import enabled_features
 from orchestrator.therock.gpu_choice import choose_families
 from orchestrator.therock.options import is_split
@@ -20,7 +20,7 @@ from orchestrator.therock.tree import Tree
 class Selection:
     """`feature_defines` give just `features` when they follow `-U THEROCK_ENABLE_*`.
 
-    `probed_defines` add the recipe's other -D values and the switch for tests: pass them to
+    `probed_defines` add the families, tests and the recipe's other -D values: pass them to
     other probes, so that those look at the same configure run.
     """
 
@@ -40,7 +40,7 @@ def select(recipe: Recipe, tree: Tree, host: Host) -> Selection:
     known = read_targets(tree)
     problems: list[Problem] = []
     families = choose_families(recipe, tree, known, problems)
-    components = choose_components(recipe, tree, host, problems)
+    components = choose_components(recipe, tree, host, families, problems)
     # With a name mistyped we do not know what was meant, and would blame its absence twice.
     if components.understood:
         problems += unmet_needs(recipe, tree, host, components.defines)
@@ -48,7 +48,9 @@ def select(recipe: Recipe, tree: Tree, host: Host) -> Selection:
         raise RecipeError(problems)
 
     configuration = configure(tree, host, components.defines)
-    members, projects = family_members(known), configuration.names(PROJECT)
+    any_gpu = {name: value for name, value in components.defines.items() if name != FAMILIES}
+    skipped = configure(tree, host, any_gpu).names(PROJECT) - configuration.names(PROJECT)
+    members, projects = family_members(known), configuration.names(PROJECT) | skipped
     targets = tuple(sorted({target for family in families for target in members[family]}))
     exclusions = {
         target: tuple(name for name in known[target].excluded_projects if name in projects)
@@ -61,14 +63,17 @@ def select(recipe: Recipe, tree: Tree, host: Host) -> Selection:
         features=enabled_features(configuration),
         feature_defines=components.switches,
         exclusions=exclusions,
-        warnings=(*_exclusion_warnings(exclusions), *components.warnings),
+        warnings=(*_exclusion_warnings(exclusions, skipped), *components.warnings),
         split=is_split(configuration),
         probed_defines=components.defines,
     )
 
 
-def _exclusion_warnings(exclusions: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
+def _exclusion_warnings(
+    exclusions: Mapping[str, tuple[str, ...]], skipped: set[str]
+) -> Iterator[str]:
     projects = {project for names in exclusions.values() for project in names}
-    for project in sorted(projects, key=str.lower):
-        targets = [target for target, names in exclusions.items() if project in names]
-        yield f"{project} will have no code for {', '.join(targets)}"
+    for project in sorted(projects | skipped, key=str.lower):
+        targets = [gpu for gpu, names in exclusions.items() if project in skipped.union(names)]
+        why = ": TheRock skips it with this choice of GPUs" if project in skipped else ""
+        yield f"{project} will have no code for {', '.join(targets)}{why}"

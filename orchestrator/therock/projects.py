@@ -1,0 +1,136 @@
+"""TheRock's sub-projects: where their sources and stamps lie, and which a changed file concerns."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from orchestrator.system.host import Host
+from orchestrator.therock.cmake_interpreter import BUILD, SOURCE, under
+from orchestrator.therock.cmake_language import expand
+from orchestrator.therock.configuration import (
+    HOSTS,
+    PROJECT,
+    Configuration,
+    Declaration,
+    configure,
+    survey,
+)
+from orchestrator.therock.tree import Tree
+
+_TOOLCHAIN_PROJECTS = {"amd-hip": "hip-clr"}
+_SOURCE_PATH = re.compile(rf"(?<![\w./+-]){SOURCE}/[\w./+-]+")
+_NEVER_COMPILED = re.compile(r"\.(md|rst)$|(^|/)(\.github|docs)/")
+
+
+@dataclass(frozen=True)
+class Project:
+    """`binary_dir` is relative to the build folder, and the other paths to the source root.
+
+    The `source_dir` of a downloaded project is the folder that describes the download.
+    `also_reads` are its hook files, existing or not, and the paths that it is handed.
+    """
+
+    name: str
+    source_dir: str
+    binary_dir: str
+    declared_in: str
+    dependencies: tuple[str, ...]
+    submodule: str | None = None
+    also_reads: tuple[str, ...] = ()
+
+
+def read_projects(
+    tree: Tree, host: Host | None = None, defines: Mapping[str, str] | None = None
+) -> tuple[Project, ...]:
+    """Those of one configure run or, with no host, all that the tree can declare.
+
+    Among all, a name occurs twice if the hosts build it in different folders.
+    """
+    if host is not None:
+        return projects_of(tree, configure(tree, host, defines))
+    return projects_of(tree, *(survey(tree, each) for each in HOSTS))
+
+
+def projects_of(tree: Tree, *configurations: Configuration) -> tuple[Project, ...]:
+    found: dict[tuple[str, str], Project] = {}
+    for configuration in configurations:
+        for declaration in configuration.declarations[PROJECT]:
+            new = _project(tree, configuration, declaration)
+            old = found.setdefault((new.name, new.binary_dir), new)
+            reads = {*old.also_reads, *new.also_reads, new.source_dir} - {old.source_dir}
+            found[new.name, new.binary_dir] = replace(
+                old,
+                dependencies=tuple(dict.fromkeys(old.dependencies + new.dependencies)),
+                also_reads=tuple(sorted(reads)),
+            )
+    return tuple(found.values())
+
+
+def projects_touched(projects: Iterable[Project], paths: Iterable[str]) -> tuple[Project, ...]:
+    """Whose stamps to drop when these files change. Their dependants then follow by themselves."""
+    everyone = tuple(projects)
+    touched: set[Project] = set()
+    for given in paths:
+        path = posixpath.normpath(given.replace("\\", "/"))
+        owners = [each for each in everyone if contains(each.source_dir, path)]
+        touched.update(owners)
+        touched.update(each for each in everyone if any(contains(p, path) for p in each.also_reads))
+        if not owners:
+            touched.update(each for each in everyone if _shares(each, path))
+    return tuple(each for each in everyone if each in touched)
+
+
+def contains(folder: str, path: str) -> bool:
+    return f"{path}/".startswith(f"{folder}/")
+
+
+def dependencies_of(declaration: Declaration) -> tuple[str, ...]:
+    toolchains = [_TOOLCHAIN_PROJECTS.get(n, n) for n in declaration.all("COMPILER_TOOLCHAIN")]
+    return tuple(dict.fromkeys(declaration.all("BUILD_DEPS", "RUNTIME_DEPS") + toolchains))
+
+
+def source_path(declaration: Declaration) -> str:
+    """Absolute, under SOURCE or, for a download, under BUILD."""
+    given = declaration.one("EXTERNAL_SOURCE_DIR")
+    return posixpath.normpath(posixpath.join(declaration.source_folder, given))
+
+
+def _shares(project: Project, path: str) -> bool:
+    """In a monorepo any project can reach, unseen by us, into what lies outside `projects/`."""
+    inside = under(project.submodule, path) if project.submodule else None
+    return bool(
+        inside and not inside.startswith("projects/") and not _NEVER_COMPILED.search(inside)
+    )
+
+
+def _project(tree: Tree, configuration: Configuration, declaration: Declaration) -> Project:
+    declared_in = under(SOURCE, declaration.source_folder) or ""
+    source_dir = under(SOURCE, source_path(declaration)) or declared_in
+    given = declaration.one("EXTERNAL_SOURCE_DIR")
+    binary = declaration.one("BINARY_DIR") or ("" if given.startswith("/") else given)
+    logical = declaration.one("LOGICAL_TARGET_NAME") or declaration.name
+    hooks = [posixpath.join(declared_in, f"{w}_hook_{logical}.cmake") for w in ("pre", "post")]
+    includes = [posixpath.join("cmake", name) for name in declaration.all("CMAKE_INCLUDES")]
+
+    texts = [word for words in declaration.given.values() for word in words]
+    for line in "\n".join(tree.read(hook) or "" for hook in hooks).splitlines():
+        if "SOURCE_DIR}" in line and not line.lstrip().startswith("#"):
+            texts.append(expand(line, lambda _, name: _for_hooks(configuration, name)))
+    named = (under(SOURCE, path) for path in _SOURCE_PATH.findall(" ".join(texts)))
+    return Project(
+        name=declaration.name,
+        source_dir=source_dir,
+        binary_dir=under(BUILD, posixpath.join(declaration.binary_folder, binary)) or "",
+        declared_in=declared_in,
+        dependencies=dependencies_of(declaration),
+        submodule=next((s for s in configuration.submodules if contains(s, source_dir)), None),
+        also_reads=(*hooks, *filter(tree.has, includes), *filter(None, named)),
+    )
+
+
+def _for_hooks(configuration: Configuration, name: str) -> str:
+    """A hook runs inside its project, where only TheRock's own variables keep their meaning."""
+    return (
+        configuration.variables.get(name, "unknown") if name.startswith("THEROCK_") else "unknown"
+    )
