@@ -1,0 +1,154 @@
+"""Runs every check at once, and turns failures into one error."""
+
+import threading
+import time
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from orchestrator.doctor import (
+    linux_checks,
+    network_checks,
+    resource_checks,
+    tool_checks,
+    windows_checks,
+)
+from orchestrator.doctor.machine import Machine
+from orchestrator.doctor.needs import Needs
+from orchestrator.doctor.results import Check, Finding, warn
+from orchestrator.doctor.survey import Probe, Survey
+from orchestrator.doctor.tool_checks import program
+from orchestrator.errors import PrerequisiteError, UsageError
+from orchestrator.system.host import Host
+from orchestrator.system.secrets import redact
+
+__all__ = ["CHECK_IDS", "Check", "not_ready", "require_ready", "run_checks"]
+
+TIMEOUT_SECONDS = 60.0
+
+_ON_BOTH: dict[str, Probe] = {
+    "git": tool_checks.git,
+    "git-settings": tool_checks.git_settings,
+    "python": tool_checks.python,
+    "workspace": resource_checks.workspace,
+    "workspace-path": resource_checks.workspace_path,
+    "disk": resource_checks.disk,
+    "temp": resource_checks.temp,
+    "memory": resource_checks.memory,
+    "processor": resource_checks.processor,
+    "downloads": network_checks.downloads,
+    "cmake": tool_checks.cmake,
+    "ninja": tool_checks.ninja,
+    "dvc": tool_checks.from_pip("dvc"),
+    "ccache": tool_checks.ccache,
+    "gfortran": tool_checks.gfortran,
+}
+_PROBES: dict[Host, dict[str, Probe]] = {
+    "linux": {
+        **_ON_BOTH,
+        "compiler": linux_checks.compiler,
+        "gcc-version": linux_checks.gcc_version,
+        "make": program("make", "make"),
+        "pkg-config": program("pkg-config", "pkg-config"),
+        "automake": program("automake", "aclocal"),
+        "libtool": program("libtool", "libtoolize"),
+        "xxd": program("xxd", "xxd", "-i"),
+        "texinfo": program("texinfo", "makeinfo"),
+        "bison": program("bison", "bison"),
+        "flex": program("flex", "flex"),
+        "git-lfs": program("git-lfs", "git-lfs", without_it="MIOpen's databases are left out"),
+        "patchelf": tool_checks.from_pip("patchelf"),
+        "gl-headers": linux_checks.gl_headers,
+        "python-headers": linux_checks.python_headers,
+        "libmagic": linux_checks.libmagic,
+        "rust": linux_checks.rust,
+        "other-rocm": linux_checks.other_rocm,
+        "gpu-device": linux_checks.gpu_device,
+        "gpu-groups": linux_checks.gpu_groups,
+    },
+    "windows": {
+        **_ON_BOTH,
+        "msvc": windows_checks.msvc,
+        "atl": windows_checks.atl,
+        "windows-sdk": windows_checks.windows_sdk,
+        "symlinks": windows_checks.symlinks,
+        "long-paths": windows_checks.long_paths,
+        "python3": windows_checks.python3_alias,
+        "code-page": windows_checks.code_page,
+        "bash": windows_checks.bash,
+        "patch": program("patch", "patch"),
+        "perl": program("perl", "perl"),
+        "nasm": program("nasm", "nasm", "-v", without_it="upstream lists it for this commit"),
+        "shadowing": windows_checks.shadowing,
+        "other-rocm": windows_checks.other_rocm,
+    },
+}
+# Both systems', so that one config file serves a machine that boots either.
+CHECK_IDS = tuple(sorted({name for probes in _PROBES.values() for name in probes}))
+
+
+def run_checks(
+    needs: Needs, skip: Collection[str] = (), machine: Machine | None = None
+) -> list[Check]:
+    _refuse_unknown(skip)
+    survey = Survey(needs, machine or Machine())
+    probes = _PROBES[survey.machine.host]
+    outcomes: dict[str, Finding | Exception] = dict.fromkeys(skip, Finding("skip", "as you asked"))
+
+    def attempt(name: str) -> None:
+        try:
+            outcomes[name] = probes[name](survey)
+        except OSError as error:
+            outcomes[name] = warn(f"could not be checked: {error}", "Run `rock doctor` again.")
+        except Exception as error:
+            outcomes[name] = error
+
+    # Daemons, so that a check stuck on a dead network drive cannot keep rock from ending.
+    threads = [
+        threading.Thread(target=attempt, args=(name,), daemon=True)
+        for name in probes
+        if name not in skip
+    ]
+    for thread in threads:
+        thread.start()
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    for thread in threads:
+        thread.join(max(0, deadline - time.monotonic()))
+
+    late = warn(f"no answer in {TIMEOUT_SECONDS:.0f} s", "Run `rock doctor` again.")
+    checks = []
+    for name in probes:
+        found = outcomes.get(name, late)
+        if isinstance(found, Exception):
+            raise found
+        fix = found.fix
+        checks.append(Check(name, found.status, redact(found.detail), fix.text, fix.changes))
+    return checks
+
+
+def require_ready(needs: Needs, skip: Collection[str] = ()) -> list[Check]:
+    """Returns the warnings."""
+    checks = run_checks(needs, skip)
+    if error := not_ready(checks):
+        raise error
+    return [check for check in checks if check.status == "warn"]
+
+
+def not_ready(checks: list[Check]) -> PrerequisiteError | None:
+    failed = [check for check in checks if check.status == "fail"]
+    if not failed:
+        return None
+    lines = ["this machine is not ready for the build:"]
+    for check in failed:
+        lines += [f"  {check.id}: {check.detail}", f"    Fix: {check.fix}"]
+    hints = ["`rock doctor RECIPE --fix` makes the machine-wide changes."]
+    hints = hints if any(check.changes for check in failed) else []
+    skips = " ".join(f"--skip-check {check.id}" for check in failed)
+    return PrerequisiteError("\n".join(lines), "\n".join([*hints, f"To go on anyway: {skips}"]))
+
+
+def _refuse_unknown(skip: Collection[str]) -> None:
+    for name in skip:
+        if name not in CHECK_IDS:
+            guesses = get_close_matches(name.lower(), CHECK_IDS, n=1)
+            hint = f"Did you mean {guesses[0]}?" if guesses else f"Known: {', '.join(CHECK_IDS)}."
+            raise UsageError(f'there is no check named "{name}" to skip', hint)

@@ -1,0 +1,180 @@
+"""All that the checks ask of the operating system, so that Windows' checks also run on Linux."""
+
+import contextlib
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from orchestrator.system import files
+from orchestrator.system.commands import Captured, capture
+from orchestrator.system.host import Host, current_host
+from orchestrator.system.pythons import Python, find_python
+
+_MACHINE_VARIABLES = r"SYSTEM\CurrentControlSet\Control\Session Manager\Environment"
+
+# The paths come in variables: cmd would read any in this file in the console's code page.
+_CAPTURE_BATCH = (
+    "@echo off",
+    'call "%ROCK_BATCH_FILE%"',
+    "if errorlevel 1 exit /b 1",
+    '"%ComSpec%" /d /u /c set > "%ROCK_BATCH_OUTPUT%"',
+)
+
+
+class BatchFileError(Exception):
+    """A .bat file failed. The message is what it printed."""
+
+
+class Machine:
+    host: Host = current_host()
+    root = Path("/")
+
+    def __init__(self, env: Mapping[str, str] | None = None) -> None:
+        given = os.environ if env is None else env
+        windows = self.host == "windows"
+        self.env = {name.upper() if windows else name: value for name, value in given.items()}
+        self.separator = ";" if windows else ":"
+
+    def folders(self, path_list: str) -> list[str]:
+        entries = path_list.split(self.separator)
+        if self.host == "windows":
+            entries = [entry.strip().strip('"') for entry in entries]
+        return list(filter(None, entries))
+
+    def program_in(self, name: str, folders: Sequence[str]) -> Path | None:
+        endings = (".exe", ".bat", ".cmd", "") if self.host == "windows" else ("",)
+        for folder in folders:
+            for ending in endings:
+                path = Path(folder, name + ending)
+                if self.host == "windows" and path.suffix.lower() not in endings[:-1]:
+                    continue
+                # Unlike Path.is_file, this does not raise for a folder that may not be read.
+                if os.path.isfile(path) and os.access(path, os.X_OK):  # noqa: PTH113
+                    return path
+        return None
+
+    def which(self, name: str, env: Mapping[str, str]) -> Path | None:
+        return self.program_in(name, self.folders(env.get("PATH", "")) or [os.devnull])
+
+    def run(
+        self, argv: Sequence[str | Path], env: Mapping[str, str], cwd: Path | None = None
+    ) -> Captured:
+        """Raises TimeoutError: a slow machine must not be mistaken for a broken tool."""
+        program = self.which(str(argv[0]), env)
+        if program is None:
+            return Captured(None, stderr=f"{argv[0]} is not on PATH")
+        answer = capture([program, *argv[1:]], env=env, cwd=cwd, timeout=30)
+        if answer.timed_out:
+            raise TimeoutError(f"{program} did not answer in 30 s")
+        return answer
+
+    def batch_environment(self, batch_file: Path, env: Mapping[str, str]) -> dict[str, str]:
+        """The variables that are set after a .bat file has run."""
+        shell = env.get("COMSPEC", "cmd.exe")
+        with tempfile.TemporaryDirectory(prefix="rock-", ignore_cleanup_errors=True) as name:
+            folder = Path(name)
+            output = folder / "variables.txt"
+            (folder / "capture.bat").write_bytes("\r\n".join([*_CAPTURE_BATCH, ""]).encode())
+            own = {"ROCK_BATCH_FILE": str(batch_file), "ROCK_BATCH_OUTPUT": str(output)}
+            argv = [shell, "/d", "/c", r".\capture.bat"]
+            answer = capture(argv, env={**env, **own, "COMSPEC": shell}, cwd=folder, timeout=120)
+            if not answer.ok or not output.is_file():
+                said = "no answer in 120 s" if answer.timed_out else answer.stdout + answer.stderr
+                raise BatchFileError(said.strip())
+            lines = output.read_bytes().decode("utf-16-le", "replace").lstrip("\ufeff")
+        pairs = (line.partition("=") for line in lines.split("\r\n"))
+        return {key.upper(): value for key, sign, value in pairs if key and sign and key not in own}
+
+    def find_python(self, version: str | None, at_least: tuple[int, int] | None) -> Python:
+        return find_python(version, at_least=at_least)
+
+    def registry(self, key: str, name: str, *, of_user: bool = False) -> object:
+        """A value under HKEY_LOCAL_MACHINE or HKEY_CURRENT_USER, or None."""
+        value = None
+        if sys.platform == "win32":
+            import winreg
+
+            hive = winreg.HKEY_CURRENT_USER if of_user else winreg.HKEY_LOCAL_MACHINE
+            access = winreg.KEY_READ | winreg.KEY_WOW64_64KEY
+            with contextlib.suppress(OSError), winreg.OpenKey(hive, key, 0, access) as opened:
+                value = winreg.QueryValueEx(opened, name)[0]
+        return value
+
+    def reread_path(self) -> None:
+        """Adds what installers have put on PATH since this terminal was opened."""
+        stored = (
+            self.registry(_MACHINE_VARIABLES, "Path"),
+            self.registry("Environment", "Path", of_user=True),
+        )
+        lists = [self.env.get("PATH", ""), *(os.path.expandvars(str(s)) for s in stored if s)]
+        folders = [folder for path_list in lists for folder in self.folders(path_list)]
+        self.env["PATH"] = self.separator.join(dict.fromkeys(folders))
+
+    def is_admin(self) -> bool:
+        if sys.platform == "win32":
+            import ctypes
+
+            return bool(ctypes.windll.shell32.IsUserAnAdmin())
+        return os.geteuid() == 0
+
+    def code_pages(self) -> tuple[int, int]:
+        """The system's and the console's."""
+        if sys.platform == "win32":
+            import ctypes
+
+            return ctypes.windll.kernel32.GetACP(), ctypes.windll.kernel32.GetConsoleOutputCP()
+        return 65001, 65001
+
+    def groups(self) -> dict[str, bool]:
+        """Each group of the system, and whether this process is in it."""
+        groups: dict[str, bool] = {}
+        if sys.platform != "win32":
+            import grp
+
+            own = {os.getegid(), *os.getgroups()}
+            groups = {group.gr_name: group.gr_gid in own for group in grp.getgrall()}
+        return groups
+
+    def processor(self) -> str:
+        return self.env.get("PROCESSOR_ARCHITECTURE") or platform.machine()
+
+    def can_symlink(self, folder: Path) -> bool:
+        try:
+            (folder / "link").symlink_to("target")
+        except OSError:
+            return False
+        return (folder / "link").is_symlink()
+
+    def free_bytes(self, path: Path) -> int:
+        return shutil.disk_usage(nearest_existing(path)).free
+
+    def memory_bytes(self) -> tuple[int, int]:
+        """RAM, within a container's limit, and swap."""
+        import psutil
+
+        ram, swap = psutil.virtual_memory().total, 0
+        with contextlib.suppress(OSError, ValueError):
+            ram = min(ram, int((self.root / "sys/fs/cgroup/memory.max").read_text()))
+        with contextlib.suppress(OSError, RuntimeError):  # Windows' counters can be switched off.
+            swap = psutil.swap_memory().total
+        return ram, swap
+
+
+def nearest_existing(path: Path) -> Path:
+    return next((each for each in (path, *path.parents) if os.path.lexists(each)), path)
+
+
+@contextlib.contextmanager
+def scratch_near(path: Path) -> Iterator[Path]:
+    """A short-lived folder on the volume that `path` is, or will be, on."""
+    # Not tempfile: on Windows it tries for ever in a folder that refuses it.
+    folder = nearest_existing(path) / f".rock-doctor-{os.urandom(4).hex()}"
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        files.remove(folder)

@@ -1,0 +1,84 @@
+"""What one build needs of this machine."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from orchestrator.system.host import Host, current_host
+from orchestrator.system.pythons import SUGGESTED_VERSION
+from orchestrator.therock.host_needs import Download, HostNeeds, host_needs
+from orchestrator.therock.tree import Tree
+
+_PYTORCH_GB = 30  # An estimate: sources, build folders and a venv with the SDK in it.
+
+
+@dataclass(frozen=True)
+class Needs:
+    """`disk_gb` is an estimate for the whole build, whatever the workspace already holds."""
+
+    host: Host
+    workspace: Path
+    therock: HostNeeds
+    python: str | None = None
+    python_at_least: tuple[int, int] | None = None
+    disk_gb: float = 1
+    downloads: tuple[Download, ...] = ()
+    offline: bool = False
+
+
+def needs_of(
+    *,
+    host: Host,
+    workspace: Path,
+    tree: Tree | None,
+    features: Collection[str],
+    python: str | None,
+    python_at_least: tuple[int, int] | None,
+    wheels: bool,
+    pytorch: bool,
+    tests: bool,
+    urls: Sequence[str],
+    offline: bool,
+    mirrors: Mapping[str, str] | None = None,
+) -> Needs:
+    """`urls` are the recipe's git repositories that are still to be fetched."""
+    therock = host_needs(tree, host, features, wheels=wheels or pytorch, tests=tests)
+    downloads = [*(Download(url, "sources", through_git=True) for url in urls), *therock.downloads]
+    return Needs(
+        host=host,
+        workspace=workspace,
+        therock=therock,
+        python=python,
+        python_at_least=python_at_least,
+        disk_gb=therock.disk_gb + (_PYTORCH_GB if pytorch and therock.full_size else 0),
+        downloads=tuple(dict.fromkeys(_mirrored(each, mirrors or {}) for each in downloads)),
+        offline=offline,
+    )
+
+
+def general_needs(
+    workspace: Path, offline: bool, mirrors: Mapping[str, str] | None = None
+) -> Needs:
+    """For when there is no recipe: a usual build of the SDK's wheels."""
+    return needs_of(
+        host=current_host(),
+        workspace=workspace,
+        tree=None,
+        features=(),
+        python=None,
+        python_at_least=SUGGESTED_VERSION,
+        wheels=True,
+        pytorch=False,
+        tests=False,
+        urls=(),
+        offline=offline,
+        mirrors=mirrors,
+    )
+
+
+def _mirrored(download: Download, mirrors: Mapping[str, str]) -> Download:
+    prefixes = [prefix for prefix in mirrors if download.url.startswith(prefix)]
+    if not prefixes:
+        return download
+    longest = max(prefixes, key=len)
+    return replace(download, url=mirrors[longest] + download.url.removeprefix(longest))

@@ -1,0 +1,158 @@
+"""Asks each host that the build downloads from for one answer, as the build's tools would."""
+
+import http.client
+import re
+import socket
+import ssl
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from orchestrator.doctor.resource_checks import bytes_in
+from orchestrator.doctor.results import Finding, fail, ok, warn
+from orchestrator.doctor.survey import Survey
+from orchestrator.errors import PrerequisiteError
+from orchestrator.therock.host_needs import Download
+
+TIMEOUT_SECONDS = 5.0
+_FETCHED_BYTES = 2**20
+_PORTS = {"http": 80, "https": 443, "ssh": 22, "git": 9418}
+
+
+@dataclass(frozen=True)
+class _Server:
+    scheme: str
+    name: str
+    port: int
+
+    def __str__(self) -> str:
+        name = f"[{self.name}]" if ":" in self.name else self.name
+        return name if self.port == _PORTS[self.scheme] else f"{name}:{self.port}"
+
+
+@dataclass(frozen=True)
+class _Silence:
+    """`definite`: the build's own tools would get the same answer."""
+
+    reason: str
+    definite: bool = False
+
+
+def downloads(survey: Survey) -> Finding:
+    if survey.needs.offline:
+        return Finding("skip", "offline")
+    servers: dict[_Server, Download] = {}
+    rewrites = _git_rewrites(survey)
+    for download in (*survey.needs.downloads, *_package_index(survey)):
+        url = _rewritten(download.url, rewrites) if download.through_git else download.url
+        if server := _server_of(url):
+            servers.setdefault(server, download)
+    if not servers:
+        return Finding("skip", "this build names no download host")
+    with ThreadPoolExecutor(len(servers)) as pool:
+        answers = pool.map(lambda server: _ask(server, servers[server], survey), servers)
+        silent = {server: why for server, why in zip(servers, answers, strict=True) if why}
+    if not silent:
+        return ok(f"reached {', '.join(map(str, servers))}")
+    detail = "cannot reach " + "; ".join(
+        f"{server} for {servers[server].purpose} ({why.reason})" for server, why in silent.items()
+    )
+    fix = "Check the connection, or set HTTPS_PROXY or ROCK_MIRRORS. With all fetched: --offline."
+    # A workspace with something in it may have all that it needs.
+    fresh = bytes_in(survey.needs.workspace, enough=_FETCHED_BYTES)[0] < _FETCHED_BYTES
+    if fresh and any(why.definite and servers[server].certain for server, why in silent.items()):
+        return fail(detail, fix)
+    return warn(detail, fix)
+
+
+def _git_rewrites(survey: Survey) -> dict[str, str]:
+    if not survey.needs.downloads:
+        return {}
+    listing = survey.run("git", "config", "-z", "--get-regexp", r"^url\..*\.insteadof$").stdout
+    return {old: new for new, old in re.findall(r"url\.([^\n]*)\.insteadof\n([^\0]*)", listing)}
+
+
+def _rewritten(url: str, rewrites: dict[str, str]) -> str:
+    prefix = max((each for each in rewrites if url.startswith(each)), key=len, default="")
+    return rewrites.get(prefix, "") + url.removeprefix(prefix)
+
+
+def _package_index(survey: Survey) -> list[Download]:
+    """A miniature's pip fails within seconds by itself, so only a long build asks."""
+    if not survey.therock.full_size or survey.env.get("PIP_NO_INDEX"):
+        return []
+    url, python = survey.env.get("PIP_INDEX_URL"), survey.python()
+    if not url and not isinstance(python, PrerequisiteError):
+        listing = survey.run(python.path, "-m", "pip", "config", "list").stdout
+        url = next(iter(re.findall(r"\.index-url='(.*)'", listing)), None)
+    return [Download(url or "https://pypi.org/", "Python packages", certain=False)]
+
+
+def _server_of(url: str) -> _Server | None:
+    """None for a path on this machine."""
+    if short_ssh := re.match(r"(?:[^@/\\]+@)?([\w.-]{2,}):(?!//)", url):
+        return _Server("ssh", short_ssh[1], _PORTS["ssh"])
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in _PORTS and parts.hostname:
+            return _Server(parts.scheme, parts.hostname, parts.port or _PORTS[parts.scheme])
+    except ValueError:
+        pass  # git says what is wrong with it.
+    return None
+
+
+def _ask(server: _Server, download: Download, survey: Survey) -> _Silence | None:
+    proxy = None
+    try:
+        if server.scheme not in ("http", "https"):
+            socket.create_connection((server.name, server.port), TIMEOUT_SECONDS).close()
+            return None
+        proxy = _proxy_for(server, download, survey)
+        if proxy and proxy.startswith("socks"):
+            # Python speaks no SOCKS, so all that can be tried is whether the proxy listens.
+            parts = urlsplit(proxy)
+            address = (parts.hostname or "", parts.port or 1080)
+            socket.create_connection(address, TIMEOUT_SECONDS).close()
+        else:
+            _request(server, proxy)
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        cause = getattr(error, "reason", None) if type(error) is urllib.error.URLError else error
+        reason = getattr(cause, "strerror", None) or str(cause)
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            reason = "its certificate is not trusted"
+        # ssh has aliases and proxies of its own, and a timeout may pass.
+        definite = server.scheme != "ssh" and isinstance(cause, OSError)
+        unsure = isinstance(cause, TimeoutError | ssl.SSLError | ConnectionResetError)
+        return _Silence(reason + (", through the proxy" if proxy else ""), definite and not unsure)
+    return None
+
+
+def _proxy_for(server: _Server, download: Download, survey: Survey) -> str | None:
+    def variable(name: str) -> str:
+        return survey.env.get(name) or survey.env.get(name.upper(), "")
+
+    exempt = [name.strip().lstrip("*.").lower() for name in variable("no_proxy").split(",")]
+    if variable("no_proxy") == "*" or any(
+        name and (str(server) == name or f".{server.name}".endswith(f".{name}")) for name in exempt
+    ):
+        return None
+    if download.through_git:
+        url = f"{server.scheme}://{server}/"
+        if own := survey.run("git", "config", "--get-urlmatch", "http.proxy", url).stdout.strip():
+            return own
+    return variable(f"{server.scheme}_proxy") or variable("all_proxy") or None
+
+
+def _request(server: _Server, proxy: str | None) -> None:
+    """Any status will do, and no redirect is followed: the question is whether the host answers."""
+    request = urllib.request.Request(f"{server.scheme}://{server}/", method="HEAD")
+    opener = urllib.request.OpenerDirector()
+    opener.add_handler(urllib.request.ProxyHandler({server.scheme: proxy} if proxy else {}))
+    opener.add_handler(urllib.request.HTTPHandler())
+    opener.add_handler(urllib.request.HTTPSHandler())
+    opener.add_handler(urllib.request.UnknownHandler())
+    with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
+        if proxy and response.status in (407, 502, 503, 504):
+            raise http.client.HTTPException(f"status {response.status}")
