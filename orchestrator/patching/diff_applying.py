@@ -1,0 +1,176 @@
+"""Applies a user's diff, after working out which repository of the tree it was made in."""
+
+import contextlib
+from dataclasses import dataclass, replace
+
+from orchestrator.patching.binary_diff import blob_id
+from orchestrator.patching.diff_reading import FileDiff
+from orchestrator.patching.draft import Draft, File
+from orchestrator.patching.hunks import Fit, MisfitError, apply_hunks
+from orchestrator.patching.model import ConflictError, NoMatchError, Outcome, UnfetchedError
+from orchestrator.patching.paths import parents_of
+
+_NAME_THE_ROOT = "Put it in a patch folder whose patch.yaml says where it belongs, with `root:`."
+
+
+@dataclass(frozen=True)
+class Diff:
+    files: tuple[FileDiff, ...]
+
+    def apply(self, draft: Draft) -> Outcome:
+        fork = draft.fork(self._find_root(draft) if draft.root is None else draft.root)
+        outcome = self._apply_in(fork)
+        draft.adopt(fork)
+        return outcome
+
+    def _apply_in(self, draft: Draft) -> Outcome:
+        untouched = draft.fork(draft.root)
+        changed, unfetched = [], None
+        for change in self.files:
+            try:
+                if _apply_file(change, draft):
+                    changed.append(draft.full(change.new or change.old or ""))
+            except UnfetchedError as error:
+                unfetched = error
+            except ConflictError:
+                if not self._can_be_undone(untouched.fork(draft.root)):
+                    raise
+                draft.edits.clear()
+                draft.adopt(untouched)
+                changed = []
+                break
+        if unfetched and not (draft.base.is_fetched and changed):
+            return Outcome(
+                "not-applicable" if draft.base.is_fetched else "unchecked", str(unfetched)
+            )
+        if not changed:
+            return Outcome("already-upstream", "the tree has these changes")
+        names = list(dict.fromkeys(changed))
+        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+        return Outcome("needed", f"changes {', '.join(names[:3])}{more}")
+
+    def _can_be_undone(self, draft: Draft) -> bool:
+        """A merged series shows only as a whole: its later commits hide the earlier ones."""
+        try:
+            for change in reversed(self.files):
+                if change.binary or change.is_copy:
+                    return False
+                hunks = tuple(hunk.reversed() for hunk in change.hunks)
+                if not _apply_file(FileDiff(change.new, change.old, hunks), draft):
+                    return False
+        except (ConflictError, UnfetchedError):
+            return False
+        return True
+
+    def _find_root(self, draft: Draft) -> str:
+        paths = list(dict.fromkeys(p for each in self.files for p in (each.old, each.new) if p))
+        submodules = sorted(draft.base.submodules())
+        if any(parent in submodules for path in paths for parent in parents_of(path)):
+            return ""
+        added = {each.new for each in self.files if each.old is None}
+        only_adds = added.issuperset(paths)
+        if not draft.base.is_fetched:
+            # Every repository has a CMakeLists.txt; a longer path that TheRock has is its own.
+            is_own = any("/" in path and draft.read(path) for path in paths)
+            if only_adds or is_own or self._fits(draft.fork("")):
+                return ""
+            raise UnfetchedError("it does not fit TheRock's own files, and may be for a submodule")
+        likeness = {root: _likeness(draft.fork(root), paths) for root in ["", *submodules]}
+        best = max(likeness.values())
+        alike = [root for root, score in likeness.items() if score == best]
+        if not only_adds:
+            roots = [root for root, (files, _) in likeness.items() if files]
+            fitting = [root for root in roots if self._fits(draft.fork(root))]
+            alike = [root for root in alike if root in fitting] or fitting or alike[:1]
+        if len(alike) > 1 and "" not in alike:
+            raise ConflictError(f"it fits several submodules: {', '.join(alike)}", _NAME_THE_ROOT)
+        if not only_adds and not best[0]:
+            missing = next(path for path in paths if path not in added)
+            raise NoMatchError(
+                f"neither TheRock nor a fetched submodule has {missing}", _NAME_THE_ROOT
+            )
+        return alike[0]
+
+    def _fits(self, draft: Draft) -> bool:
+        """A file to delete is "already gone" from any repository, so one must be found."""
+        try:
+            found = any(draft.read(p) for each in self.files for p in (each.old, each.new) if p)
+            self._apply_in(draft)
+        except (ConflictError, UnfetchedError):
+            return False
+        return found
+
+
+def _likeness(draft: Draft, paths: list[str]) -> tuple[int, int]:
+    """How many of the files, and of the folders above them, are there."""
+    files = folders = 0
+    for path in paths:
+        with contextlib.suppress(UnfetchedError, ConflictError):
+            folders += sum(draft.base.is_folder(draft.full(parent)) for parent in parents_of(path))
+            files += draft.read(path) is not None
+    return files, folders
+
+
+def _apply_file(change: FileDiff, draft: Draft) -> bool:
+    """False if the tree already has the change."""
+    source = draft.read(change.old) if change.old else None
+    target = draft.read(change.new) if change.new else None
+    place = draft.full(change.old or change.new or "")
+    if change.new is None:
+        if source and _changed(change, source, place):
+            raise ConflictError(f"{place} is to be deleted, but holds more than the diff knows")
+        draft.write(change.old or "", None)
+        return source is not None
+    if target and change.old != change.new:
+        if (source is None or change.is_copy) and _has_change(change, target):
+            return False
+        raise ConflictError(f"{draft.full(change.new)} is to be created, but exists")
+    if change.old and source is None:
+        raise NoMatchError(f"there is no {place}")
+    in_place = target is not None and _has_change(change, target)
+    content = target.content if target and in_place else _changed(change, source, place)
+    executable = (
+        bool(source and source.executable) if change.executable is None else change.executable
+    )
+    if change.old and change.old != change.new and not change.is_copy:
+        draft.write(change.old, None)
+    draft.write(change.new, File(content, executable))
+    return File(content, executable) != target
+
+
+def _changed(change: FileDiff, source: File | None, place: str) -> bytes:
+    if change.binary:
+        content = change.binary.applied_to(source.content if source else None)
+        if content is None:
+            raise ConflictError(f"{place} is not the binary file that the diff was made from")
+        return content
+    try:
+        return apply_hunks(source.content if source else b"", change.hunks).content
+    except MisfitError as error:
+        raise ConflictError(
+            f"the hunk for line {error.hunk.old_start} does not fit {place}"
+        ) from None
+
+
+def _has_change(change: FileDiff, file: File) -> bool:
+    if change.binary:
+        return blob_id(file.content) == change.binary.new_id
+    backward = _fit(file, replace(change, hunks=tuple(hunk.reversed() for hunk in change.hunks)))
+    if backward is None or change.old is None:
+        return backward is not None and not backward.content
+    if not change.hunks:
+        return True
+    forward = _fit(file, change)
+    # Undoing a bare deletion fits anywhere, and so does making a bare addition.
+    if not all(hunk.has_context or hunk.reversed().old_lines for hunk in change.hunks):
+        return False
+    if forward is None or not any(hunk.old_lines for hunk in change.hunks):
+        return True
+    return backward.drift < forward.drift
+
+
+def _fit(file: File, change: FileDiff) -> Fit | None:
+    try:
+        return apply_hunks(file.content, change.hunks)
+    except MisfitError:
+        return None

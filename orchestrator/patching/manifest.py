@@ -1,0 +1,110 @@
+"""Loads patches: shipped ones, folders with a manifest, and plain diffs."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import PatchError, Problem, RecipeError
+from orchestrator.patching.manifest_fields import FORMAT, MANIFEST, MANIFEST_FORMAT
+from orchestrator.patching.model import Operation, Patch, Source
+from orchestrator.patching.operations import Overlay
+from orchestrator.recipe.document import read_document
+from orchestrator.recipe.kinds import Reading
+from orchestrator.recipe.locations import PATCH_MANIFEST, shipped_patches
+from orchestrator.recipe.suggestions import did_you_mean
+from orchestrator.system.files import digest_of
+
+__all__ = ["Patch", "Source", "automatic_patches", "load_patches"]
+
+_MAX_DIFF_BYTES = 64 * 2**20
+
+
+def load_patches(names_or_paths: Sequence[str]) -> tuple[Patch, ...]:
+    return tuple(map(_load, names_or_paths))
+
+
+def automatic_patches(*, tests: bool) -> tuple[Patch, ...]:
+    """What rock adds unasked. Each one finds out for itself whether the tree needs it."""
+    return () if tests else load_patches(["sparse-tests-off"])
+
+
+def _load(reference: str) -> Patch:
+    shipped = shipped_patches()
+    path = shipped.get(reference) or Path(reference)
+    if (path / PATCH_MANIFEST).is_file():
+        return _from_manifest(path / PATCH_MANIFEST, path.name)
+    if path.is_dir():
+        series = [each for each in path.iterdir() if each.suffix.lower() in (".patch", ".diff")]
+        if not series:
+            raise PatchError(f"{path} holds no {PATCH_MANIFEST} and no .patch or .diff file")
+        in_order = sorted(
+            series, key=lambda each: re.sub(r"\d+", lambda n: n[0].zfill(9), each.name)
+        )
+        return _patch(path.name, f"Your own patches in {path}.", [_diff_of(in_order)])
+    if not path.is_file():
+        raise PatchError(
+            f"there is no patch {reference}", did_you_mean(reference, shipped, "Shipped")
+        )
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return _from_manifest(path, path.parent.name if path.name == PATCH_MANIFEST else path.stem)
+    return _patch(path.name, f"Your own patch {path}.", [_diff_of([path])])
+
+
+def _from_manifest(path: Path, name: str) -> Patch:
+    problems: list[Problem] = []
+    try:
+        root = read_document(path, str(path), problems)
+        stated = root.value.get("format") if isinstance(root.value, dict) else None
+        if stated and (FORMAT.read(stated, "", Reading([])) or 0) > MANIFEST_FORMAT:
+            raise PatchError(f"{path} has a format that is newer than this rock", "Upgrade rock.")
+        found = MANIFEST.read(root, "", Reading(problems))
+        if problems:
+            raise RecipeError(problems)
+    except RecipeError as error:
+        raise PatchError(f"the patch {name} cannot be read:\n{error.message}") from None
+    found.pop("format", None)
+    steps = [
+        _diff_of([step]) if isinstance(step, Path) else step for step in found.pop("operations")
+    ]
+    return _patch(name, found.pop("why", f"Your own patch {path}."), steps, **found)
+
+
+def _diff_of(paths: Sequence[Path]) -> Operation:
+    from orchestrator.patching.diff_applying import Diff
+    from orchestrator.patching.diff_reading import DiffSyntaxError, read_diff
+
+    files = []
+    for path in paths:
+        if not path.is_file() or path.stat().st_size > _MAX_DIFF_BYTES:
+            raise PatchError(f"{path} is not a diff file of at most 64 MB")
+        try:
+            found = read_diff(path.read_bytes())
+        except DiffSyntaxError as error:
+            raise PatchError(f"{path}:{error.line}: {error.message}", error.hint) from None
+        if not found and not path.name.endswith("cover-letter.patch"):
+            raise PatchError(
+                f"{path} holds no change in the unified diff format",
+                "Make it with `git diff --no-color --output=FILE` in the repository that you "
+                "edited (inside the submodule, if it is one), or with `git format-patch`.",
+            )
+        files += found
+    if not files:
+        raise PatchError(f"{paths[0]} is only a cover letter", "List the patches that follow it.")
+    return Diff(tuple(files))
+
+
+def _patch(name: str, why: str, steps: Sequence[Operation], **options: Any) -> Patch:
+    sources = dict.fromkeys(step.source for step in steps if isinstance(step, Overlay))
+    effect = [options.get("root"), options.get("optional", False), [_plain(step) for step in steps]]
+    return Patch(name, why, digest_of(effect), tuple(steps), tuple(sources), **options)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, bytes):
+        return value.hex()
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if hasattr(value, "__dataclass_fields__"):
+        return [type(value).__name__, {key: _plain(item) for key, item in vars(value).items()}]
+    return value
