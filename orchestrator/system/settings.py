@@ -24,6 +24,7 @@ class Settings:
     stage_timeout: float | None = None
     retries: int = 3
     retry_wait: float = 10
+    confirm_after: float = 10 * 60
     min_free_gb: float = 2
     low_priority: bool = False
     offline: bool = False
@@ -102,6 +103,7 @@ _PARSERS: dict[str, Callable[[object], Any]] = {
     "stage_timeout": parse_duration,
     "retries": _whole_number(0),
     "retry_wait": _amount,
+    "confirm_after": parse_duration,
     "min_free_gb": _amount,
     "low_priority": _switch,
     "offline": _switch,

@@ -11,11 +11,15 @@ from orchestrator.errors import UsageError
 
 @dataclass(frozen=True)
 class Tree:
-    """`folder` holds the commit's files, without submodules. Paths use forward slashes."""
+    """`folder` holds the commit's files, without submodules. Paths use forward slashes.
+
+    `patched` is the content of the files that the recipe's patches will change or add.
+    """
 
     folder: Path
     commit: str
     submodule_commits: Mapping[str, str] = field(default_factory=dict)
+    patched: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -28,16 +32,19 @@ class Tree:
             folders[:] = [name for name in folders if name != ".git"]
             prefix = Path(parent).relative_to(self.folder).as_posix() + "/"
             found += [prefix.removeprefix("./") + name for name in names]
-        return tuple(sorted(found))
+        return tuple(sorted({*found, *self.patched}))
 
     def has(self, path: str) -> bool:
-        return (self.folder / path).is_file()
+        return path in self.patched or (self.folder / path).is_file()
+
+    def read_bytes(self, path: str) -> bytes | None:
+        if path in self.patched:
+            return self.patched[path]
+        return (self.folder / path).read_bytes() if self.has(path) else None
 
     def read(self, path: str) -> str | None:
-        try:
-            return (self.folder / path).read_text(encoding="utf-8", errors="replace")
-        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            return None
+        content = self.read_bytes(path)
+        return None if content is None else content.decode(errors="replace").replace("\r\n", "\n")
 
     def require(self, path: str) -> str:
         text = self.read(path)
