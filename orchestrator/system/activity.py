@@ -1,4 +1,4 @@
-"""Tells a hang from silent work. Times are seconds of a clock that stops while the machine sleeps."""
+"""Tells a hang from silent work. Its clock stops while the machine sleeps."""
 
 from collections import deque
 

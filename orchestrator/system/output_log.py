@@ -39,4 +39,5 @@ class OutputLog:
             if chunk and self.failure is None:
                 self._listener(chunk)
         except BaseException as error:
-            self.failure = self.failure or error
+            if self.failure is None or isinstance(error, KeyboardInterrupt):
+                self.failure = error

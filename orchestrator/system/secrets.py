@@ -32,13 +32,12 @@ def _hide_parameters(query: re.Match[bytes]) -> bytes:
     return re.sub(rb"(?i)([?&;](?:%s|sig|key|auth|jwt|pwd)=)[^&#]+" % name, rb"\1***", query[0])
 
 
-# Quotes and backslashes end every match, so that JSON stays valid.
 _SHAPES = (
     _Rule(
         (b"@",),
         rb"://(?!git@)(?:[^/\s\"\\?#]{1,4096}"
-        # A password with a character that should have been escaped; not a port or a drive.
-        rb"|[\w.%+-]{2,256}:(?![0-9]+[/?#])[^\s\"\\@]{1,256})@",
+        # DOMAIN\user, or a password that should have been escaped; not a port or a drive.
+        rb"|[\w.%+\\-]{2,256}:(?![0-9]+[/?#])[^\s\"@]{1,256}(?:@[^/\s\"]{0,256})?)@",
         b"://***@",
     ),
     _Rule(

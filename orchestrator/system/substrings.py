@@ -4,7 +4,7 @@ import functools
 import sys
 from collections.abc import Callable
 
-_WORTH_A_LIBRARY = 16 * 1024
+_WORTH_A_LIBRARY = 2048
 _NUL_AS_SPACE = b" " + bytes(range(1, 256))
 
 
@@ -20,7 +20,7 @@ def finder(block: bytes) -> Callable[[bytes], object]:
 
 @functools.cache
 def _c_strstr() -> Callable[[bytes, bytes], object] | None:
-    """The C library's search uses vector instructions; for short words, bytes.find is far slower."""
+    """C's search uses vector instructions; for short words, bytes.find is far slower."""
     try:
         import ctypes
 

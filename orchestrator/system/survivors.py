@@ -8,7 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from orchestrator.errors import WorkspaceBusyError
-from orchestrator.system.files import digest_of, read_json, remove
+from orchestrator.system.files import digest_of, read_json, remove, retry_while_shared
 from orchestrator.system.processes import Identity, Marker
 
 FORMAT = 1
@@ -48,7 +48,7 @@ class Record:
         # Not synced: that can stall for seconds under a build, and a power cut leaves no survivor.
         draft = _draft_of(self.path)
         draft.write_text(json.dumps(content))
-        draft.replace(self.path)
+        retry_while_shared(lambda: draft.replace(self.path))
 
 
 def forget(record: Path) -> None:
@@ -69,18 +69,15 @@ def end_survivors(record: Path) -> int:
 
     name = _marker_name(record)
     content = read_json(record) or {}
-    found: set[Identity] = set()
-    if [content.get(key) for key in ("format", "marker", "boot")] == [
-        FORMAT,
-        name,
-        native.boot_id(),
-    ]:
+    recorded: set[Identity] = set()
+    made_here = {"format": FORMAT, "marker": name, "boot": native.boot_id()}
+    if made_here.items() <= content.items():
         owner = str(content.get("owner"))
         if is_dead_owner(owner):
-            found = _identities(content.get("processes"))
+            recorded = _identities(content.get("processes"))
         elif Marker.owner_in(owner):
-            return 0
-    recorded, ended = found, set[Identity]()
+            return 0  # Its rock is alive, and sees to them.
+    ended: set[Identity] = set()
     began = time.monotonic()
     while left := native.find_left(recorded | ended, name, is_dead_owner):
         waited = time.monotonic() - began

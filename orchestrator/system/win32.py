@@ -48,8 +48,13 @@ GetErrorMode = _function("GetErrorMode", wintypes.UINT, checked=False)
 SetErrorMode = _function("SetErrorMode", wintypes.UINT, wintypes.UINT, checked=False)
 SetThreadExecutionState = _function("SetThreadExecutionState", _DWORD, _DWORD, checked=False)
 
-NtResumeProcess = ctypes.WinDLL("ntdll").NtResumeProcess
+# These return a negative status on failure.
+_ntdll = ctypes.WinDLL("ntdll")
+NtResumeProcess = _ntdll.NtResumeProcess
 NtResumeProcess.argtypes = [_HANDLE]
+NtQueryObject, NtQuerySemaphore = _ntdll.NtQueryObject, _ntdll.NtQuerySemaphore
+NtQueryObject.argtypes = [_HANDLE, ctypes.c_int, _POINTER, _DWORD, _POINTER]
+NtQuerySemaphore.argtypes = NtQueryObject.argtypes
 
 _SIZE, _INT64 = ctypes.c_size_t, ctypes.c_int64
 
