@@ -39,7 +39,7 @@ class PackageInfo:
 
 
 class NotAPackageError(VerifyError):
-    """An archive with no packaging metadata at all, which pip could not install."""
+    """An archive with no packaging metadata, which pip could not install."""
 
 
 def check_package(path: Path) -> PackageInfo:
@@ -99,8 +99,8 @@ def _read_dist_info(path: Path, archive: Blob) -> tuple[str, dict[str, str]]:
             folders[match[1]][match[2]] = member.read(0, member.size).decode(errors="replace")
             if len(folders) > 1:
                 raise MalformedError(f"it has two sets of metadata, {' and '.join(folders)}")
-    if not folders:
-        raise _not_a_package(path, "it has no .dist-info folder")
+    if not any(texts.keys() & {"WHEEL", "RECORD"} for texts in folders.values()):
+        raise _not_a_package(path, "it has no .dist-info folder with WHEEL and RECORD")
     [(folder, texts)] = folders.items()
     for required in ("METADATA", "WHEEL", "RECORD"):
         if required not in texts:

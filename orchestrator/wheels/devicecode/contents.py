@@ -69,5 +69,5 @@ def _of_host(sections: Sections, names: tuple[str, str, str]) -> Contents:
         return Contents(marker=kpack.read_marker(markers[0], wrappers), is_host=True)
     containers = [container for section in fat for container in bundles.read_bundles(section)]
     if fat and not containers:
-        containers = [Container(flaws=frozenset({"its device-code section is blank"}))]
+        containers = [Container.lacking("its device-code section is blank", is_false=True)]
     return Contents(containers, is_host=True)

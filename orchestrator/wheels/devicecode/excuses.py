@@ -20,6 +20,8 @@ _INSTINCT_EXTRAS = re.compile(r"(?:lib)?(?:torch_hip|rccl)\.")
 _INSTINCT = frozenset({"gfx90a", "gfx940", "gfx941", "gfx942", "gfx950"})
 # Hand-tuned kernels for a few GPUs, beside a general path for all.
 _OPTIONAL_SETS = re.compile(r"(?:^|/)(?:arch_content|asm_kernels|aiter\w*|rocjitsu)(?:/|$)")
+# MIOpen builds its per-target convolution library for these, and quietly skips other GPUs.
+_MIOPEN_CK_TARGETS = re.compile(r"gfx(?:908|90a|942|950|110[0-2]|115[0-3]|120[01])")
 # Every AOTriton that TheRock's PyTorch branches use has kernels for these.
 _AOTRITON_TARGETS = frozenset(
     {"gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1101", "gfx1150", "gfx1151", "gfx1200", "gfx1201"}
@@ -35,6 +37,8 @@ def excuse_for(
             return f"{target.processor} is declared as excluded from {project}"
     name = posixpath.basename(library.place).lower()
     has_some = len(lacking) < len(library.needs[target])
+    if any(container.is_false for container in lacking):
+        return None
     if library.kind == "aotriton":
         if has_some:
             return "AOTriton leaves out the kernels that do not compile for a GPU"
@@ -42,7 +46,10 @@ def excuse_for(
             return "this AOTriton does not support it, so PyTorch uses its slower attention"
     if library.kind == "per-target" and _OPTIONAL_SETS.search(library.place):
         return "these tuned kernels exist for only a few GPUs"
-    if not has_some or not all(each.code and not _is_mislabelled(each) for each in lacking):
+    is_plugin = library.kind == "per-target" and "miopenck" in name
+    if is_plugin and not _MIOPEN_CK_TARGETS.fullmatch(target.processor):
+        return "MIOpen has no such kernels for this GPU, and compiles others at run time"
+    if not has_some or not all(each.code for each in lacking):
         return None
     if _CK_USERS.match(name):
         return "Composable Kernel compiles each source only for the GPUs that suit it"
@@ -50,10 +57,6 @@ def excuse_for(
     if _INSTINCT_EXTRAS.match(name) and others <= _INSTINCT:
         return f"those optional kernels are only for {', '.join(sorted(others))}"
     return None
-
-
-def _is_mislabelled(container: Container) -> bool:
-    return any(flaw.startswith("an entry") for flaw in container.flaws)
 
 
 def _belongs_to(place: str, project: str) -> bool:

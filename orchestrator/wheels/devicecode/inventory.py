@@ -55,7 +55,9 @@ def take_inventory(paths: Sequence[Path], targets: Sequence[Target]) -> Inventor
             raise MalformedError("it is not a kpack archive")
         elif layout.promises_code(place):
             flaw = f"{posixpath.basename(place)} holds no GPU code"
-            hollow = Contents([Container(flaws=frozenset({flaw}))], is_host=contents is not None)
+            hollow = Contents(
+                [Container.lacking(flaw, is_false=True)], is_host=contents is not None
+            )
             inventory.files.append(Found(location, hollow))
         elif contents is None:
             _check_unknown(location, blob, location.on_disk in named, inventory)

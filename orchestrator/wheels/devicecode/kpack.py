@@ -17,7 +17,7 @@ MAGIC = b"KPAK"
 _VERSION = 1
 _DATA_START = 64
 # An entry takes about 250 bytes, and the largest libraries have some thousands.
-_LARGEST_TABLE = 16 << 20
+_LARGEST_TABLE = 8 << 20
 _MOST_TABLE_NODES = 400_000
 _WRAPPER = struct.Struct("<4s12xI4x")
 _SPLIT_WRAPPER_MAGIC = b"HIPK"

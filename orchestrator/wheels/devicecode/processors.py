@@ -124,13 +124,23 @@ def identify(header: bytes, size: int, label: Target | None) -> Target | None:
 
 @dataclass(frozen=True)
 class Container:
-    """One set of kernels: the targets it has real code for, and the labels that proved false."""
+    """One set of kernels: the targets it has real code for, and why it may lack others.
+
+    `is_false` marks one whose name or entry promised code that is not there.
+    """
 
     code: frozenset[Target] = frozenset()
     flaws: frozenset[str] = frozenset()
+    is_false: bool = False
+
+    @classmethod
+    def lacking(cls, flaw: str, *, is_false: bool = False) -> "Container":
+        return cls(flaws=frozenset({flaw}), is_false=is_false)
 
     def __or__(self, other: "Container") -> "Container":
-        return Container(self.code | other.code, self.flaws | other.flaws)
+        return Container(
+            self.code | other.code, self.flaws | other.flaws, self.is_false or other.is_false
+        )
 
     def runs_on(self, gpu: Target) -> bool:
         return any(code.runs_on(gpu) for code in self.code)
@@ -140,12 +150,11 @@ def check_entry(name: str, header: bytes, size: int) -> Container:
     """The runtime picks an entry by its name and then loads it, so the two must agree."""
     found = find_label(name)
     if found is None:
-        flaws = ["its SPIR-V is compiled only at run time"] if "spirv" in name else []
-        return Container(flaws=frozenset(flaws))
+        return Container.lacking("SPIR-V is no proof") if "spirv" in name else Container()
     label = found[0]
     code = identify(header, size, label)
     if code is None:
-        return Container(flaws=frozenset({f"an entry named {label} is not a GPU code object"}))
+        return Container.lacking(f"an entry named {label} is not a GPU code object", is_false=True)
     if code.processor != label.processor or not code.runs_on(label):
-        return Container(flaws=frozenset({f"an entry named {label} holds code for {code}"}))
+        return Container.lacking(f"an entry named {label} holds code for {code}", is_false=True)
     return Container(frozenset({Target(code.processor, code.features | label.features)}))

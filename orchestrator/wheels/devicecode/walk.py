@@ -16,6 +16,7 @@ from pathlib import Path
 
 from orchestrator.errors import UsageError, VerifyError
 from orchestrator.wheels.devicecode.blobs import CHUNK, Blob, FileBlob, MalformedError, peek
+from orchestrator.wheels.devicecode.compression import refuse_bomb
 from orchestrator.wheels.devicecode.contents import MAGICS
 from orchestrator.wheels.devicecode.zips import zip_members
 
@@ -24,7 +25,10 @@ _TARBALLS = (".tar", ".tar.gz", ".tgz", ".tar.xz")
 _ARCHIVES = (".whl", ".zip", *_TARBALLS)
 _INSTALLED_AT_TOP = re.compile(r"^[^/]+\.data/(?:platlib|purelib)/")
 # A path given within one of these keeps it, because it says whose kernels they are.
-_KERNEL_FOLDER = re.compile(r"/(?:[^/]+/(?:[\d.]+/)?library|aotriton\.images)(?:/[^/]*gfx.*)?$")
+_KERNEL_FOLDER = re.compile(
+    r"/(?:(?:rocblas|hipblaslt|hipsparselt)(?:/[\d.]+)?(?:/library)?|aotriton\.images)"
+    r"(?:/(?:amd-)?gfx[^/]+(?:/[^/]+){0,2})?$"
+)
 
 
 @dataclass(frozen=True)
@@ -127,6 +131,7 @@ class Walker:
                     head = source.read(64)
                     copy.write(head)
                     if head.startswith(MAGICS) or "aotriton.images/" in entry.name:
+                        refuse_bomb(path.stat().st_size, entry.size)
                         shutil.copyfileobj(source, copy, CHUNK)
                     place = posixpath.normpath(entry.name)
                     self._offer(Location(f"{path.name}: {place}", place), FileBlob(copy))
