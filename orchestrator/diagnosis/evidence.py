@@ -1,5 +1,6 @@
 """Collects a log's errors with their context, and notes which of them the build survived."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ REACH = 30
 _BEFORE = 12
 _SIGHTINGS_OF_A_SORT = 12
 _MOST_SIGHTINGS = 600
+_UNDERLINE = re.compile(r"[ ~]*\^[ ~^]*")
 
 
 @dataclass(eq=False)
@@ -55,12 +57,20 @@ class Evidence:
             self._open.popleft()
         for sighting in self._open:
             sighting.after.append(line)
+        if self._open and self.recent and _UNDERLINE.fullmatch(line.text):
+            self._drop_quoted_source(self._open[-1])
         verdict = judge(line)
         self.projects.read(line)
         self._follow(line, verdict.role)
         if verdict.rules or verdict.role in (Role.ERROR, Role.FAILURE_BEGINS, Role.FAILURE_ENDS):
             self._sight(line, verdict)
         self.recent.append(line)
+
+    def _drop_quoted_source(self, latest: Sighting) -> None:
+        """A line that a compiler underlines is source code, whatever words it holds."""
+        is_quoted = latest.line is self.recent[-1] and latest.verdict.role is Role.OTHER
+        if is_quoted and latest in self.sightings:
+            self.sightings.remove(latest)
 
     def _follow(self, line: Line, role: Role) -> None:
         if role is Role.FAILURE_BEGINS:
@@ -76,6 +86,8 @@ class Evidence:
             self.projects.forget(label)
             self._keep(each for each in self.sightings if each.line.label != label)
         elif role is Role.TOOL_PASSED:
+            for sighting in self.sightings:
+                sighting.outlived |= sighting.is_clue and sighting.line.label == line.label
             self._keep(
                 each for each in self.sightings if each.fatal or each.line.label != line.label
             )

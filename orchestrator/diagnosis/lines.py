@@ -1,15 +1,17 @@
 """Turns raw lines into what the tools said: no colours, timestamps, labels or wrapping."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from orchestrator.diagnosis.codepages import decode
 from orchestrator.diagnosis.reading import Piece
+from orchestrator.system.secrets import redact
 
 _LONGEST = 2000
 _OVERLAP = 200
+_CONSOLE_WIDTHS = (79, 80, 119, 120)
 
 _ESCAPES = re.compile(
     r"[\x1b\u241b](?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)|[ -/]*[0-~])"
@@ -23,32 +25,39 @@ _PREFIXES = re.compile(
       | \d+\.\d+(?:\t|$)                                          # teatime's step logs
       | \#\d+[ ]\d+\.\d+(?:[ ]|$)                                 # docker build
       | [ ]*\d+>(?!>)                                             # MSBuild's node number
-      | \#\#\[(?:error|warning)\]
+      | \#\#\[error\]
+      | \[(?:cmake|build)\](?:[ ]|$)                              # VS Code
     )*""",
     re.VERBOSE,
 )
 _LABEL = re.compile(r"\[([A-Za-z][\w.+-]+)(?: (?:configure|build|install|stage))?\](?: |$)")
 _LOG_LEVELS = frozenset(
     {"error", "fatal", "critical", "warning", "warn", "info", "debug", "notice", "note", "fail"}
-    | {"failed", "ok", "cmake", "build", "main", "proc"}
+    | {"failed", "ok", "main", "proc"}
 )
 _QUOTES_AND_SLASHES = str.maketrans('\u2018\u2019\u201c\u201d`"\\\t\xa0', "''''''/  ")
 _SPACES = re.compile("  +")
 _CMAKE_MESSAGE = re.compile(r"\s*CMake (?:Error|(?:Deprecation )?Warning)\b.*:$")
+_STARTS_A_LINE = re.compile(
+    rb"\[[\w ./%:-]+\] |#\d+ \d|-- |FAILED: |ninja: |CMake |(?i:error|fatal|warning): |  |[^\t]*\t"
+    rb"|\d{4}-\d\d-\d\dT|\S+(?::\d+|\(\d+(?:,\d+)?\)): (?:fatal )?error|[A-Z]\w+Error: |$"
+    rb"|[\w.+-]+: (?:fatal )?error|Traceback |make(?:\[\d+\])?: "
+)
+_PROGRESS = re.compile(rb"(?:\S+\s){0,2}\[ *\d+(?:/\d+|%)\] ")
 _POWERSHELL_LEAD = re.compile(r"^[\w.-]+ : (?=(?:error|fatal|warning|CMake|Traceback)\b)", re.I)
 _POWERSHELL_RECORD = re.compile(r"\s+\+ (?:CategoryInfo|FullyQualifiedErrorId) *:|At line:\d|\+ +~")
 
 
 @dataclass(frozen=True)
 class Line:
-    """`label` is the sub-project that TheRock put in front; `heading`, the CMake message it is in."""
+    """`label` is the sub-project named in front of it; `heading`, the CMake message it is in."""
 
     number: int
     text: str
     label: str = ""
     heading: str = ""
 
-    @property
+    @cached_property
     def plain(self) -> str:
         """The form that patterns are written for."""
         return _SPACES.sub(" ", self.text.lower().translate(_QUOTES_AND_SLASHES)).strip()
@@ -68,6 +77,8 @@ def parse(raw: bytes, number: int = 0) -> Iterator[Line]:
         if label and name:
             text = text[label.end() :]
         text = _POWERSHELL_LEAD.sub("", text)
+        if len(text) > _LONGEST:
+            text = redact(text)  # A secret that is cut in two can no longer be recognised.
         for at in range(0, max(len(text) - _OVERLAP, 1), _LONGEST - _OVERLAP):
             yield Line(number, text[at : at + _LONGEST], name)
 
@@ -91,50 +102,60 @@ def _end_of(pattern: re.Pattern[str], text: str) -> int:
 def _unwrapped(piece: Piece) -> Iterator[tuple[int, bytes]]:
     """Joins what a Windows console broke at its right edge, inside a word or after one."""
     rows = piece.content.removesuffix(b"\n").split(b"\n")
+    wrapped = _wrapped_rows(rows, b"FullyQualifiedErrorId" in piece.content)
+    joined, first = b"", piece.first_line
+    for index, row in enumerate(rows):
+        joined += row
+        if index not in wrapped or len(joined) > _LONGEST:
+            yield first, joined
+            joined, first = b"", piece.first_line + index + 1
+
+
+def _wrapped_rows(rows: list[bytes], is_powershell: bool) -> set[int]:
     widths = [len(row) if row.isascii() or len(row) > 999 else len(decode(row)) for row in rows]
     edge = max(widths)
-    at_edge = Counter(widths)[edge]
-    is_console = edge in (79, 80, 119, 120) or (edge >= 60 and 3 <= at_edge < len(rows))
-    is_powershell = b"FullyQualifiedErrorId" in piece.content
-    joined, first = b"", piece.first_line
-    for number, (row, width) in enumerate(zip(rows, widths, strict=True), piece.first_line):
-        following = rows[number - piece.first_line + 1 :][:1] if width >= 40 else []
-        after_word = row.endswith(b" ") and (is_powershell or 60 <= edge <= 120)
-        wraps = bool(following) and (
-            (is_console and width == edge)
-            or (after_word and width + len(following[0].partition(b" ")[0]) >= min(edge, 119))
-        )
-        joined += row
-        if not wraps or len(joined) > _LONGEST or _STARTS_A_LINE.match(following[0]):
-            yield first, joined
-            joined, first = b"", number + 1
-
-
-_STARTS_A_LINE = re.compile(
-    rb"\[[\w ./%-]+\] |-- |FAILED: |ninja: |CMake |(?i:error|fatal|warning): |  |\d+\.\d+\t"
-    rb"|\d{4}-\d\d-\d\dT|\S+(?::\d+|\(\d+(?:,\d+)?\)): (?:fatal )?error|[A-Z]\w+Error: |$"
-)
+    if edge < 60:
+        return set()
+    open_ended = [
+        index
+        for index in range(len(rows) - 1)
+        if not _STARTS_A_LINE.match(rows[index + 1]) and not _PROGRESS.match(rows[index])
+    ]
+    at_edge = {index for index in open_ended if widths[index] == edge}
+    shapes = {rows[index].translate(None, b"0123456789") for index in at_edge}
+    wrapped = at_edge if edge in _CONSOLE_WIDTHS or len(shapes) >= 3 else set()
+    if is_powershell or edge <= max(_CONSOLE_WIDTHS):
+        # An error record is broken after the last word that fits, and keeps the space.
+        wrapped |= {
+            index
+            for index in open_ended
+            if rows[index].endswith(b" ")
+            and widths[index] + len(rows[index + 1].partition(b" ")[0]) >= min(edge, 119) - 1
+        }
+    return wrapped
 
 
 def _with_cmake_paragraphs(lines: Iterable[Line]) -> Iterator[Line]:
     """CMake wraps a message's sentences wherever they reach its margin."""
     held: Line | None = None
     heading = ""
+    margin = 0  # pip and uv indent all that a build printed.
     open_width = 0
     for line in lines:
         text = line.text.rstrip()
-        if held and (line.label != held.label or text[:1].strip()):
+        indent = len(text) - len(text.lstrip()) - margin
+        if held and (line.label != held.label or (text and indent <= 0)):
             heading = ""
-        is_prose = text.startswith("  ") and text[2:3] != " "
-        is_wrapped = is_prose and open_width + len(text.split()[0]) >= 76
-        if held and heading and is_wrapped and len(held.text) < _LONGEST:
-            held = replace(held, text=held.text + text[1:])
+        is_prose = bool(heading and text) and indent == 2
+        is_wrapped = is_prose and open_width > 0 and open_width + len(text.split()[0]) >= 74
+        if held and is_wrapped and len(held.text) < _LONGEST:
+            held = replace(held, text=f"{held.text} {text.lstrip()}")
         else:
             if held:
                 yield held
             held = Line(line.number, text, line.label, heading)
-        open_width = len(text) if is_prose else 0
+        open_width = len(text) - margin if is_prose else 0
         if _CMAKE_MESSAGE.match(text):
-            heading = line.plain
+            heading, margin = line.plain, len(text) - len(text.lstrip())
     if held:
         yield held

@@ -39,9 +39,10 @@ marks:
     ^file '.*', line \d+(, in \S+)?$
     ^(copying|adding|creating|byte-compiling|inflating:) \S+( -> \S+)?$
     ^(\[ (run|ok|skipped) \]|passed )
-  # Ninja prints this above a failed step's output.
+  # Ninja and pip print this above a failed step's output.
   failure-begins: |
     ^failed: (?!.*(error:|denied))
+    ^error: subprocess-exited-with-error
   # Printed below a failure; it adds nothing to it.
   failure-ends: |
     ^ninja: build stopped
@@ -51,13 +52,12 @@ marks:
     ^-- configuring incomplete
     calledprocesserror: command
     ^(error: )?process completed with exit code [1-9]
-    ^error: subprocess-exited-with-error
     ^compilation terminated
     ^\d+ (warnings? and \d+ )?errors? generated
   warning: |
     ^\W{0,4}(warning|warn|note|hint|remark|notice|info|debug|deprecation)\b(?! treated)
-    ^(?:(?!error).)*?: (warning|note|remark)( [a-z]+\d+)? ?:
-    ^(?:(?!error).)*?\b[a-z]+warning:\s
+    ^(?:(?!\berror(?: ?:| [a-z]+\d)).)*?: (warning|note|remark)( [a-z]+\d+)? ?:
+    ^(?:(?!\berror(?: ?:| [a-z]+\d)).)*?\b[a-z]+warning:\s
     ^cmake (deprecation )?warning
     ^-- (?!error|fatal)
     \bretrying( in|\.\.\.| \(| after)
@@ -69,7 +69,7 @@ marks:
     : fatal:
     ^fatal (python )?error\b
     ^cmake error
-    ^error\b(?![-_./])
+    ^(\*+ |!+ )?error\b(?![-_./])(?! (handling|checking|codes?|count|reporting|limit)\b)
     ^(e )?([a-z_][\w.]*)?[a-z](error|exception)(: |$)
     ^[a-z][\w.-]* error:\s
     ^e: \w
@@ -80,8 +80,11 @@ marks:
     ^terminate called
     assertion .* failed
     ^(failed|unable) to \w
+    ^\[ failed \] \w
+    ^the following tests failed
     ^\S+: (cannot|can't|unable to|failed to) \w
     : permission denied$
+    ^\S+: failed$
     (^|: )(неустранимая |фатальная )?ошибка\b
     (^|: )(심각한 |치명적 )?오류\b
     (^|: )(致命)?(错误|錯誤|エラー)
@@ -96,6 +99,7 @@ marks:
   # An error with no cause of its own, which a warning just above it may explain.
   consequence: |
     error 12[67]$
+    : failed$
     download
     calledprocesserror
     ^ninja: build stopped

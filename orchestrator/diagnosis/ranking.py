@@ -23,8 +23,9 @@ def conclude(evidence: Evidence) -> Diagnosis:
     errors = [sighting for sighting, rule in rules.items() if _is_error(sighting, rule)]
     # What the build outlived matters only if nothing else went wrong: in a pasted fragment.
     errors = [sighting for sighting in errors if not sighting.outlived] or errors
+    errors = _without_strays(errors, rules)
     explained = [(sighting, rule) for sighting, rule in rules.items() if rule]
-    ranked = _ranked(explained, errors, evidence.recent[-1].number if evidence.recent else 0)
+    ranked = _ranked(explained, errors)
     findings: dict[str, Finding] = {}
     for sighting, rule in ranked:
         line = sighting.line
@@ -46,13 +47,25 @@ def _is_error(sighting: Sighting, rule: Rule | None) -> bool:
     return sighting.verdict.role is not Role.WARNING
 
 
-def _ranked(explained: list[Explained], errors: list[Sighting], last_line: int) -> list[Explained]:
+def _without_strays(errors: list[Sighting], rules: dict[Sighting, Rule | None]) -> list[Sighting]:
+    """Leaves out what came long before the first error that is known to have stopped a tool."""
+    for error in errors:
+        if error.fatal:
+            rule = rules[error]
+            if error.verdict.role is Role.FAILURE_ENDS or (rule and rule.weight is Weight.VAGUE):
+                break
+            return [each for each in errors if each.line.number >= error.line.number - REACH]
+    return errors
+
+
+def _ranked(explained: list[Explained], errors: list[Sighting]) -> list[Explained]:
     def of_weight(weight: Weight) -> list[Explained]:
         return [pair for pair in explained if pair[1].weight is weight and pair[0] in errors]
 
     causes, generic = of_weight(Weight.CAUSE), of_weight(Weight.GENERIC)
     clues = [pair for pair in explained if pair[1].weight is Weight.CLUE]
-    clues = [pair for pair in clues if errors or pair[0].line.number > last_line - REACH]
+    if not errors:
+        clues = [pair for pair in clues if not pair[0].outlived and len(pair[0].after) < REACH]
     if not causes and not generic:
         warned = [
             (sighting, rule)
@@ -61,17 +74,14 @@ def _ranked(explained: list[Explained], errors: list[Sighting], last_line: int) 
         ]
         return (warned or of_weight(Weight.VAGUE)) + clues
 
-    def place(pair: Explained) -> tuple[bool, bool, int]:
+    def place(pair: Explained) -> tuple[bool, int]:
         sighting, rule = pair
         # No retry cures an error in the source, so that comes before what a retry would cure.
         can_wait = rule.retry is not Retry.NEVER and any(
             _is_apart(other, sighting, other_rule) for other, other_rule in generic
         )
         handicap = REACH if rule.weight is Weight.GENERIC else 0
-        is_stray = not sighting.fatal and any(
-            other.fatal and other.line.number > sighting.line.number + REACH for other in errors
-        )
-        return can_wait, is_stray, sighting.line.number + handicap
+        return can_wait, sighting.line.number + handicap
 
     ordered = sorted(causes + generic, key=place)
     if ordered[0][1].kind == "link-error":
@@ -104,14 +114,18 @@ def _leads_to_the_end(warning: Sighting, rule: Rule, errors: Sequence[Sighting])
 
 def _first_error(errors: list[Sighting], ranked: list[Explained]) -> Sighting | None:
     told = [each for each in errors if each.verdict.role not in _SUMMARIES] or errors
-    fatal = next((each for each in told if each.fatal), None)
-    if fatal:
-        told = [each for each in told if each.line.number >= fatal.line.number - REACH]
     specific = [each for each in told if not _only_points_elsewhere(each)]
     if ranked and ranked[0][0] in errors:
-        # An error far above the likeliest cause, and not fatal, was a passing one.
-        start = ranked[0][0].line.number - REACH
-        specific = [each for each in specific if each.fatal or each.line.number >= start]
+        likeliest, rule = ranked[0]
+        # The screen shows this error above that finding, so the two must belong together.
+        outranked = {each for each, other in ranked if other.retry is not Retry.NEVER}
+        start = likeliest.line.number - REACH
+        specific = [
+            each
+            for each in specific
+            if (each.fatal or each.line.number >= start)
+            and not (rule.weight is Weight.GENERIC and each in outranked)
+        ]
     return next(iter(specific or told), None)
 
 

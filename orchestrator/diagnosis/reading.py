@@ -9,6 +9,7 @@ from itertools import chain
 from typing import BinaryIO
 
 PIECE_BYTES = 32 * 1024
+_OVERLAP = 300
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -16,11 +17,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_WIDE_ASCII = re.compile(rb"(?:[\t\n\r -~]\0){8}")
-_LINE_END = re.compile(rb"\r+\n")
 # What plain ASCII looks like when it is read as UTF-16.
 _MISREAD_ASCII = re.compile("[\u0900-\u7e7e]{12,}")
-_WORD_END = re.compile(rb"[\r \0][^\r \0]{0,200}\Z")
 
 
 @dataclass(frozen=True)
@@ -40,17 +38,22 @@ def pieces(stream: BinaryIO, start: int = 0) -> Iterator[Piece]:
     rest = b""
     for chunk in _with_plain_line_ends(_narrowed(stream)):
         rest += chunk
-        cut = rest.rfind(b"\n") + 1
-        if not cut and len(rest) >= PIECE_BYTES:
-            # A huge line goes out in parts, which share its number.
-            gap = _WORD_END.search(rest, len(rest) - 201)
-            cut = gap.start() + 1 if gap else len(rest)
-        if cut:
-            content, rest = rest[:cut], rest[cut:]
-            yield Piece(number, content)
-            number += content.count(b"\n")
+        if len(rest) < PIECE_BYTES:
+            continue
+        cut = resume = rest.rfind(b"\n") + 1
+        if not cut:
+            # A huge line goes out in parts that share its number and overlap a little.
+            cut = _word_start(rest, len(rest))
+            resume = _word_start(rest, cut - _OVERLAP)
+        content, rest = rest[:cut], rest[resume:]
+        yield Piece(number, content)
+        number += content.count(b"\n")
     if rest:
         yield Piece(number, rest)
+
+
+def _word_start(content: bytes, at: int) -> int:
+    return content.rfind(b" ", at - _OVERLAP, at) + 1 or at
 
 
 def _narrowed(stream: BinaryIO) -> Iterator[bytes]:
@@ -79,15 +82,14 @@ def _wide_encoding(head: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if head.startswith(mark):
             return encoding
-    if not _WIDE_ASCII.search(head, 0, 400) or head.find(b"\n") not in (-1, _wide_line_end(head)):
+    # With no mark: every ASCII character has a zero beside it, always on the same side.
+    line_end = head.find(b"\n")
+    if line_end >= 0 and b"\0" not in head[max(line_end - 1, 0) : line_end + 2]:
         return None
-    return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-
-
-def _wide_line_end(head: bytes) -> int:
-    """Where the first LF is, if it has a zero byte beside it."""
-    at = head.find(b"\n")
-    return at if b"\0" in head[max(at - 1, 0) : at + 2] else -1
+    even, odd = head[:1000:2].count(0), head[1:1000:2].count(0)
+    if max(even, odd) <= 4 * min(even, odd) + len(head[:1000]) / 20:
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
 
 
 def _with_plain_line_ends(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -102,6 +104,6 @@ def _with_plain_line_ends(chunks: Iterable[bytes]) -> Iterator[bytes]:
             held = whole[len(chunk) :][:2]
             if not seen_lf:
                 chunk = chunk.replace(b"\r", b"\n")
-            elif b"\r" in (chunk := chunk.replace(b"\r\n", b"\n")):
-                chunk = _LINE_END.sub(b"\n", chunk) if b"\r\r\r" not in chunk else chunk
+            else:
+                chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n")  # Also CR CR LF.
         yield chunk

@@ -17,7 +17,7 @@ def diagnosis_lines(diagnosis: Diagnosis) -> list[str]:
     if diagnosis.findings:
         likeliest, *others = diagnosis.findings
         if not error or likeliest.text not in error.lines:
-            lines += [f"Line {likeliest.line}:", *_marked(likeliest.text), ""]
+            lines += [f"Line {likeliest.line}:", _marked(likeliest.text), ""]
         lines += _paragraph("Cause: ", f"{likeliest.cause} [{likeliest.kind}]")
         lines += _paragraph("Fix:   ", likeliest.fix)
         for other in others[:_OTHER_FINDINGS]:
@@ -40,19 +40,18 @@ def _excerpt_lines(error: Excerpt, project: str | None) -> list[str]:
     where = f" in {_cleaned(project)}" if project else ""
     lines = [f"First error{where}, at line {error.line}:"]
     for index, text in enumerate(error.lines):
-        is_message = index == error.index + 1 and error.text.endswith(":")
         if index == error.index:
-            lines += _marked(text)
+            lines.append(_marked(text))
+        elif index == error.index + 1 and error.text.endswith(":"):
+            lines.append(_marked(text, "    "))  # CMake's message is on the line below.
         else:
-            lines += _marked(text, "    ") if is_message else [_context(text)]
+            lines.append(_context(text))
     return [*lines, ""]
 
 
-def _marked(text: str, lead: str = "  > ") -> list[str]:
-    room = _WIDTH - len(lead)
-    text = _shortened(text, _ERROR_ROWS * (room - 10))
-    rows = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
-    return [(lead if index == 0 else "      ") + row for index, row in enumerate(rows)]
+def _marked(text: str, lead: str = "  > ") -> str:
+    """Left for the terminal to wrap, so that it can be copied into a search in one piece."""
+    return lead + _shortened(text, _ERROR_ROWS * _WIDTH - len(lead))
 
 
 def _context(text: str) -> str:

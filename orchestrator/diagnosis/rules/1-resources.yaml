@@ -72,11 +72,17 @@ rules:
       terminated (with|by) signal 9\b
       (died with|killed by|received) .{0,12}(sigkill|signal 9\b)
       \(signal: 9, sigkill
-      ^(\S+: )?(line \d+: )?(\d+ )?killed($| \S*/| (python|ninja|cmake|g?cc|clang|c\+\+))
+      ^(\S+: )?(line \d+: )?(\d+ )?killed(: 9|$| \S*/| (python|ninja|cmake|g?cc|clang|c\+\+))
       (exit (code|status):?|error|code=|with code|return code:?) ?(137|-9)\b
       \*\*\* \[.*\] killed
       subprocess killed
+      ^failed: \[code=(137|-9)\]
+      exit code is .*sigkill
+      \bbrokenprocesspool: a process .* terminated abruptly
+      \bcc1\w*: .*killed\b
+      \(exit code: -9\)
       \bout of (heap space|memory|virtual memory)
+      ran out of (heap|address space)
       virtual memory exhausted
       memory exhausted
       (cannot|can't|could not|couldn't|unable to|failed to) allocate (enough )?memory
@@ -145,6 +151,8 @@ rules:
       (unable to (remove|rename)|rename) .*\.(obj|tmp|exe|dll|lib|o)'.*permission denied
       ninja: error: (failed recompaction|remove\(.*\)): (permission|access is) denied
       \[winerror 5\].*(' -> '|\.(exe|dll|pyd|tmp)')
+      \[winerror 5\].*'[a-z]:/+(?!/|program files|windows/|programdata)[^']*/[^']*\.\w+'
+      \[errno 13\] permission denied: '[a-z]:[^']*build[^']*\.\w+'
       unlink of file '.*' failed
       mt(\.exe)? ?: general error c101008d
       занят другим процессом

@@ -34,7 +34,7 @@ rules:
       permission denied \(publickey
       host key verification failed
       invalid username or (password|token)
-      (returned error|http error|http status|status code|http code|response|http/[\d.]+):? \(?40[137]\b(?!.*rate limit)
+      (returned error|http( error| status| code|/[\d.]+)?|status code|response|error):? \(?40[137]\b(?!.*rate limit)
       \b40[137]:? (client error|forbidden|unauthorized)(?!.*rate limit)
       proxy authentication required
       unable to locate credentials
@@ -46,7 +46,7 @@ rules:
       Check the URL and any mirror setting. If upstream removed the file, move `therock.commit` to
       a newer commit.
     match: |
-      (returned error|http error|http status|status code|http code|response|http/[\d.]+):? \(?(404|410)\b
+      (returned error|http( error| status| code|/[\d.]+)?|status code|response|error):? \(?(404|410)\b
       \b404:? (client error|not found)
       repository ('.*' )?not found
       repository '.*' does not exist
@@ -94,7 +94,7 @@ rules:
       remote end hung up unexpectedly
       bytes of body are still expected
       invalid index-pack output
-      connection (was )?(reset|aborted|broken|closed by)
+      connection (was )?(reset|aborted|broken(?! by)|closed by)
       connection(reset|aborted)error
       forcibly closed by the remote host
       \[winerror 1005[34]\]
@@ -119,6 +119,10 @@ rules:
       schannel: (server closed abruptly|failed to receive handshake)
       curl: \((18|35|52|55|56|92)\)
       error decoding response body
+      badzipfile: (file is not a zip|bad crc)
+      compressed file ended before the end-of-stream
+      download failed .*not enough bytes
+      retrieval incomplete: got only
       принудительно разорвал
 
   - kind: download-timeout
@@ -129,10 +133,11 @@ rules:
       where you are, name another in the `mirrors` setting.
     match: |
       timeout (was|has been) reached
+      network timeout
       (connection|operation|read|connect|handshake|request|resolving) timed out
       connection to \S+ timed out
       (read|connect)timeout(error)?\b
-      (read|connect|connection|network) timeout( on|:|\.|$)
+      (read|connect|connection) timeout( on|:|\.|$)
       urlopen error timed out
       socket\.timeout
       operation too slow
@@ -158,7 +163,7 @@ rules:
     cause: The server is overloaded or down, or is limiting how often it answers you.
     fix: Wait a few minutes, then `rock resume`.
     match: |
-      (returned error|http error|http status|status code|http code|response|http/[\d.]+):? \(?(408|429|50[0234])\b
+      (returned error|http( error| status| code|/[\d.]+)?|status code|response|error):? \(?(408|429|50[0234])\b
       \b(429|50[0234]):? (server error|client error|service|bad gateway|gateway time|too many|internal server)
       too many 5\d\d error responses
       rate limit exceeded

@@ -9,6 +9,8 @@ rules:
     match: |
       (command[ -]line|input line|argument list) (is )?too long
       \blnk1170\b
+      kommandozeile ist zu lang
+      befehlszeile ist zu lang
       createprocess\w*( failed)?: the (parameter is incorrect|filename or extension is too long)
       слишком длинная (командная|входная) строка
       명령줄이 너무 깁니다
@@ -22,9 +24,12 @@ rules:
       Build in a short folder (`--workspace C:\b`), or for fewer GPUs (`gpus.families`).
     match: |
       \[winerror 206\]
+      filename or extension is too long
     near: |
       _execute_child
       createprocess
+      ^linking\b
+      (unable|failed|couldn't|could not) (to )?(execute|spawn|run)
 
   - kind: path-too-long
     cause: A path is longer than the 260 characters that Windows and many of its tools allow.
@@ -43,6 +48,8 @@ rules:
       does not have windows long path support
       '\$git_dir' too big
       \bc1081\b
+      \bmsb3491\b.*(260|248|too long|path limit)
+      \bftk1011\b
       \bc1083\b.*compiler generated file: '': invalid argument
       (no such file or directory|cannot find the (path|file) specified|cannot open [a-z ]*file):? '[a-z]:/[^']{256}
       ninja: error: mkdir\([^)]{180,}\): no such file
@@ -56,6 +63,7 @@ rules:
     fix: Build in a short folder, such as `--workspace C:\b`.
     match: |
       cannot be safely placed under this directory
+      maximum full path to an object file is
 
   - kind: symlink-privilege
     cause: This account may not create symbolic links, or this disk cannot hold them.
@@ -70,6 +78,9 @@ rules:
       (unable to|failed to|cannot|can't|could not) create (a )?sym(bolic )?link.*(permission denied|not permitted|not supported|not implemented|privilege|access is denied)
       sufficient privilege to perform this operation
       administrator privilege required
+      can't create '/+\?/[a-z]:.*': invalid argument
+      (failed|unable) to create (a )?sym(bolic )?link.*[a-z]:/(?!.*exist)
+      erforderliches recht
       не обладает требуемыми правами
       필요한 권한을 가지고 있지 않
       客户端没有所需的特权
@@ -77,8 +88,8 @@ rules:
   - kind: python-store-alias
     cause: The build ran `python3` or `python` and got the Microsoft Store's stub, not Python.
     fix: >-
-      Build through rock, which puts a real python3 first on PATH, or turn off both python entries
-      under "App execution aliases" in Windows' settings.
+      Add `hipblas-python3` to the recipe's `patches`, or put a real python3.exe ahead of
+      WindowsApps on PATH and turn off both python entries under "App execution aliases".
     match: |
       python was not found
       run without arguments to install from the
@@ -111,6 +122,7 @@ rules:
       stl100[01]: unexpected compiler version, expected msvc
       (lnk20(01|19)|unresolved external|undefined symbol).*__kmpc_(dispatch_deinit|calc_original)
       \b(c1900|c1047)\b
+      (lnk20(01|19)|unresolved external).*\b__u?ltof3\b
 
   - kind: strawberry-perl-shadowing
     cause: A compiler, library or tool from Strawberry Perl was used in place of the intended one.
@@ -121,6 +133,8 @@ rules:
       strawberry/c/(bin/(ld|ar|windres|ccache|cmake|ninja|patch|as)(\.exe)?:|bin/\.\./|include/|lib/|x86_64-w64).*(error|undefined|cannot|fail|unrecognized)
       (error|undefined|cannot|fail).*strawberry/c/(include|lib|x86_64-w64-mingw32)/
       (error|assert).*strawberry/(c/bin/patch|perl/bin/pkg-config)
+      strawberry/c/bin/(gcc|g\+\+|c\+\+|cc)(\.exe)? -+ broken
+      ^cmake error at \S*strawberry/c/
       strawberry/perl/bin/pkg-config.*(fail|error|can't)
       can't locate .* in @inc.*strawberry/perl/bin/pkg-config
 
@@ -131,7 +145,7 @@ rules:
       Move Strawberry's c\bin to the end of PATH, as rock does for its own builds, and configure
       again (`--redo configure`). `rock doctor` shows which tools come first.
     match: |
-      (found assembler|working (c|cxx) compiler|(c|cxx)_compiler\b).*strawberry/c/bin/(gcc|g\+\+|c\+\+|cc)\b
+      (found assembler|working (c|cxx) compiler|(c|cxx)_compiler\b).*strawberry/c/bin/(gcc|g\+\+|c\+\+|cc)
       ^(ccache )?\S*strawb\S*/c/bin/(gcc|g\+\+|c\+\+|cc)(\.exe)? .*-
       -- found (?!perl|pkgconfig)\w+: \S*strawberry/c/lib/
 

@@ -26,6 +26,10 @@ rules:
       (crlf|dos|windows) line (endings|terminators).*(error|not (allowed|supported))
       ^fatal: (crlf|lf) would be replaced
       ^\.in'ig\.status: error
+      ac_config_macro_dirs?\(\[m4\]\) conflicts with aclocal_amflags=-i m4
+      cannot find the batch label specified
+      ^'?\S*: line \d+: syntax error near unexpected token '$
+      set: illegal option -$
 
   - kind: git-identity
     cause: git had to make a commit, and has no user name or e-mail address.
@@ -64,7 +68,7 @@ rules:
     cause: git could not apply one of upstream's patches.
     fix: Save your own edits as a patch, then fetch afresh with `--redo fetch`.
     match: |
-      command '.*git'.* '(am|apply)',.*non-zero
+      command '.*git'.* '(am|apply)',
 
   - kind: git-local-changes
     cause: Edited files in the sources are in the way of a checkout.
@@ -110,6 +114,14 @@ rules:
       (cannot|could not) (open|find).*wkmi\S*\.(lib|a)\b
       \.kdb(\.bz2)?'.*missing and no known rule
       (error|missing).*\S\.dvc\b
+      fetch_dvc\w*\.\w*error
+
+  - kind: sparse-matrices-missing
+    cause: With tests off, this commit still tries to install the sparse libraries' test matrices.
+    fix: Build with rock, which applies its `sparse-tests-off` patch, or turn tests on.
+    match: |
+      clients/matrices'?:? (no such file|the system cannot find|file exists|no error)
+      install cannot find '.*clients/matrices
 
   - kind: git-lfs-missing
     cause: Files kept with Git LFS were not downloaded.
@@ -132,4 +144,15 @@ rules:
       could not find any of cmakelists\.txt
       no download info given for
       unable to find current revision in submodule
+      no url found for submodule path
+      could not find hip version file
       (could not find|failed to open|cannot be read|no such file|not found).*(rocm-systems|rocm-libraries)/projects/\w+/version\b
+
+  - kind: submodules-not-fetched
+    weight: vague
+    cause: A source file is missing, most often because the fetch did not finish.
+    fix: Fetch again with `--redo fetch`. By hand, run build_tools/fetch_sources.py to its end.
+    match: |
+      include could not find (load|requested) file
+      cannot find source file
+      \.(c|cc|cpp|h|hpp|cmake|py|in)', needed by .* missing and no known rule

@@ -11,6 +11,12 @@ rules:
       gfx\w+'? (is )?not supported (by|in) aotriton
       argument --target_(gpus|arch): (expected at least one|invalid choice)
 
+  - kind: aotriton-unsupported-arch
+    cause: Flash attention (AOTriton) supports none of the chosen GPUs, and got an empty list.
+    fix: "Set `pytorch.flash_attention: false`."
+    match: |
+      '--target_gpus' '--
+
   - kind: unknown-gpu-family
     cause: A GPU family or target is not known to this commit of TheRock, or to its compiler.
     fix: >-
@@ -28,6 +34,24 @@ rules:
     fix: Set `gpus.bundle` (THEROCK_AMDGPU_DIST_BUNDLE_NAME) to letters, digits and dashes.
     match: |
       therock_amdgpu_dist_bundle_name must be
+
+  - kind: nothing-to-package
+    cause: The packager met a bundle name with an underscore, or found no GPU-specific artifact.
+    fix: >-
+      Use only letters, digits and dashes in `gpus.bundle`, and enable at least one GPU library,
+      such as `components.enable: [blas]`.
+    match: |
+      ^indexerror:
+    near: |
+      py_packaging\.py
+
+  - kind: rocwmma-unsupported-arch
+    cause: This rocWMMA does not support one of the chosen GPUs.
+    fix: >-
+      For gfx1103 add `rocwmma-gfx1103` to the recipe's `patches`. Otherwise put rocwmma in
+      `components.disable`.
+    match: |
+      rocwmma.*error.*unsupported architecture
 
   - kind: missing-tensile-library
     cause: This rocBLAS or hipBLASLt has no kernels for one of the GPUs, often the integrated one.
@@ -53,6 +77,7 @@ rules:
       (unable to find|cannot find|no compatible) code objects?
       hsa_status_error_invalid_isa
       hip error: invalid kernel file
+      no binary for gpu
 
   - kind: no-gpu-found
     cause: The runtime sees no GPU that it may use.

@@ -77,8 +77,11 @@ rules:
     match: |
       error: '(bool|true|false)' cannot be defined via 'typedef'
       error: cannot use keyword '(true|false|bool)' as enumeration constant
-      error: .* before '(static_assert|bool|false|true|nullptr|constexpr)'(?=.*-std=c23)
+      \.[ch]:\d+:\d+: error: expected .* before '(static_assert|bool|false|true)'$
       error: too many arguments to function .*; expected 0, have
+      include/c\+\+/1[5-9]/.*error: .*__glibcxx_assert_fail
+      configure: error: could not find a working compiler
+      error.*\[-werror=discarded-qualifiers\]
       error: .*\[-w(template-body|incompatible-pointer-types)\]
       error.*\[-werror=(unterminated-string-initialization|calloc-transposed-args|template-id-cdtor)
 
@@ -127,7 +130,10 @@ rules:
       could not find \w+ \(missing: \w+_executable\)
       \b(xxd|patchelf|nasm|yasm|meson|cargo|rustc|pkg-config|perl|bison|flex|makeinfo|m4|ninja|automake|autoreconf|libtoolize|ccache|git)'? (executable |program |command |tool )?(is |was )?(not found|required|not installed|missing)
       program '\S+' not found
+      ^building with therock_\w+.* requires
+      cannot locate \S+\.exe on path
       configure: error: .*(no acceptable \S+ (compiler|could be found)|is required to build)
+      (could not|cannot|unable to) (find|locate) (the )?'?(xxd|patchelf|nasm|meson|cargo|rustc|pkg-config|makeinfo|ninja|gfortran|ccache)\b
       ninja is required to load
       bad git executable
       createprocess\w*( failed)?: the system cannot find the file
@@ -166,6 +172,12 @@ rules:
       (cannot find|unable to find library) -l[\w+]
       configure: error: .*(not found|missing|could not find|cannot find|requires|unable to find)
       failed to find libmagic
+
+  - kind: unsupported-component
+    cause: A component was enabled that TheRock does not offer on this system.
+    fix: Take it out of `components.enable`; `rock plan RECIPE` shows what will be built.
+    match: |
+      ^[a-z0-9_]+ is not supported on (windows|linux)$
 
   - kind: permission-denied
     weight: vague
