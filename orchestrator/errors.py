@@ -1,5 +1,6 @@
 """Every failure that rock reports. The class decides the exit code."""
 
+import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -110,3 +111,17 @@ class WorkspaceBusyError(RockError):
 class InterruptError(RockError):
     exit_code = 130
     kind = "interrupted"
+
+
+def error_from_os(error: OSError) -> RockError | None:
+    """For faults of the machine, as against bugs in rock."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        hint = "Free some space and run it again."
+        return PrerequisiteError(f"the disk is full: {error}", hint, kind="disk-full")
+    if error.filename:
+        return PrerequisiteError(
+            f"cannot use {error.filename}: {error.strerror}",
+            "Check that the path is right and that you may read and write there.",
+            kind="file-access",
+        )
+    return None

@@ -1,6 +1,5 @@
 """The one place where an exception becomes a message and an exit code."""
 
-import errno
 import traceback
 
 import click
@@ -8,10 +7,10 @@ import click
 from orchestrator.cli.output import print_json
 from orchestrator.errors import (
     InterruptError,
-    PrerequisiteError,
     RecipeError,
     RockError,
     UsageError,
+    error_from_os,
 )
 from orchestrator.system.secrets import redact
 
@@ -25,16 +24,8 @@ def as_rock_error(error: BaseException) -> RockError:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "rock"
         return UsageError(error.format_message(), f"`{command} --help` shows the usage.")
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return PrerequisiteError(
-            f"the disk is full: {error}", "Free some space and run it again.", kind="disk-full"
-        )
-    if isinstance(error, OSError) and error.filename:
-        return PrerequisiteError(
-            f"cannot use {error.filename}: {error.strerror}",
-            "Check that the path is right and that you may read and write there.",
-            kind="file-access",
-        )
+    if isinstance(error, OSError) and (known := error_from_os(error)):
+        return known
     click.echo(redact("".join(traceback.format_exception(error))), err=True)
     return RockError(f"a bug in rock: {error!r}", "Please report it with the traceback above.")
 

@@ -29,3 +29,43 @@ def optional_recipe_options(command: F) -> F:
     """The same, and `reference` may be None."""
     argument = click.argument("reference", metavar="[RECIPE]", required=False)
     return argument(workspace_option(set_option(command)))
+
+
+offline_option = click.option(
+    "--offline", is_flag=True, default=None, help="Use only what rock has cached."
+)
+
+host_option = click.option(
+    "--host",
+    type=click.Choice(["linux", "windows"], case_sensitive=False),
+    help="The system to plan for [default: this one].",
+)
+
+_BUILD_OPTIONS = (
+    click.option("--until", metavar="STAGE", help="Stop after this stage."),
+    click.option("--redo", metavar="STAGE", multiple=True, help="Run it even if it is up to date."),
+    click.option(
+        "--jobs", "-j", metavar="N", help="Most compilers at once [default: by cores and RAM]."
+    ),
+    click.option("--low-priority", is_flag=True, default=None, help="Keep the machine usable."),
+    click.option("--hang-timeout", metavar="TIME", help="Idle time that is a hang [default: 20m]."),
+    click.option("--stage-timeout", metavar="TIME", help="Stop any stage that takes longer."),
+    click.option("--retries", metavar="N", help="For hangs and passing faults [default: 3]."),
+    click.option(
+        "--skip-check",
+        "skip_checks",
+        metavar="ID",
+        multiple=True,
+        help="Leave out a check of `rock doctor`.",
+    ),
+    offline_option,
+    click.option("--yes", "-y", is_flag=True, help="Agree to discard finished work, if need be."),
+    click.option("--verbose", "-v", is_flag=True, help="Stream the build's own output."),
+)
+
+
+def build_options(command: F) -> F:
+    """Passes `until`, `redo`, `yes` and `verbose`; the rest are flags for `load_settings`."""
+    for option in reversed(_BUILD_OPTIONS):
+        command = option(command)
+    return command

@@ -16,16 +16,9 @@ json_option = click.option(
 def print_json(value: Mapping[str, object]) -> None:
     import json
 
-    from orchestrator.system.secrets import redact
+    from orchestrator.system.secrets import redact_json
 
-    def cleaned(item: object) -> object:
-        if isinstance(item, Mapping):
-            return {key: cleaned(inner) for key, inner in item.items()}
-        if isinstance(item, list | tuple):
-            return [cleaned(inner) for inner in item]
-        return item if item is None or isinstance(item, int | float) else redact(str(item))
-
-    click.echo(json.dumps(cleaned(value), indent=2))
+    click.echo(json.dumps(redact_json(value), indent=2))
 
 
 def console(*, stderr: bool = False) -> "Console":

@@ -62,10 +62,8 @@ def _file_cache(group: Path) -> int:
     """It counts as used, but gives way to a compiler."""
     words = _text(group / "memory.stat").split()
     sizes = dict(zip(words[::2], words[1::2], strict=False))
-    return sum(
-        int(sizes.get(f"total_{name}") or sizes.get(name, 0))
-        for name in ("active_file", "inactive_file")
-    )
+    prefix = "total_" if "total_inactive_file" in sizes else ""
+    return sum(int(sizes.get(prefix + name, "0")) for name in ("active_file", "inactive_file"))
 
 
 def _numbers(path: Path) -> list[int]:

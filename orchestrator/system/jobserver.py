@@ -18,8 +18,8 @@ _TICK_SECONDS = 0.1
 _MEMORY_CHECK_SECONDS = 0.5
 # A compiler takes a while to grow, so slots come back one by one.
 _RETURN_SECONDS = 2.0
-_AUDIT_SECONDS = 5.0
-_AUDITS_TO_AGREE = 6
+_AUDIT_SECONDS = 10.0
+_AUDITS_TO_AGREE = 4
 
 # Each would give a nested build a limit of its own: with -j, Ninja ignores a jobserver.
 _RIVALS = {"CMAKE_BUILD_PARALLEL_LEVEL", "MAKEFLAGS", "MFLAGS", "GNUMAKEFLAGS", "CARGO_MAKEFLAGS"}

@@ -1,24 +1,22 @@
 """Starts, measures and ends a process tree on Linux."""
 
 import contextlib
+import fcntl
 import os
 import select
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from orchestrator.system import procfs
 from orchestrator.system.processes import Identity, Marker, ProcessTree, Usage
+from orchestrator.system.tcp_counters import received_by
 
 assert sys.platform != "win32"
-
-import fcntl
-
-from orchestrator.system.tcp_counters import received_by
 
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
 _PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
@@ -105,9 +103,11 @@ class Tree(ProcessTree):
             members=frozenset(process.identity for process in alive),
             memory=sum(process.resident_pages for process in alive) * _PAGE_SIZE,
             cpu_seconds=_ticks_between(before, now) / _TICKS_A_SECOND,
-            moved_bytes=self._wrote(now),
             wants_cpu=any(process.state == b"R" for process in alive),
         )
+
+    def moved_bytes(self) -> bool:
+        return self._wrote() | self._received_more()
 
     def living(self) -> list[int]:
         return [process.identity.pid for process in self._search()]
@@ -144,12 +144,12 @@ class Tree(ProcessTree):
             or self._pipe_name in procfs.open_files(pid, ("1", "2"))
         )
 
-    def _wrote(self, members: Iterable[Identity]) -> bool:
+    def _wrote(self) -> bool:
         before = self._moved
-        self._moved = {identity: procfs.moved_bytes(identity.pid) for identity in members}
+        self._moved = {identity: procfs.moved_bytes(identity.pid) for identity in self._known}
         return any(count > before.get(identity, 0) for identity, count in self._moved.items())
 
-    def is_receiving(self) -> bool:
+    def _received_more(self) -> bool:
         names = {name for each in self._known for name in procfs.open_files(each.pid)}
         sockets = {name for name in names if name.startswith("socket:")}
         before, self._received = self._received, received_by(sockets) if sockets else {}

@@ -39,7 +39,6 @@ class Usage:
     members: frozenset[Identity]
     memory: int
     cpu_seconds: float
-    moved_bytes: bool
     wants_cpu: bool = False
 
 
@@ -61,9 +60,9 @@ class ProcessTree(ABC):
     @abstractmethod
     def measure(self) -> Usage: ...
 
-    def is_receiving(self) -> bool:
-        """Whether a download has moved since the last call. Dearer than `measure`."""
-        return False
+    @abstractmethod
+    def moved_bytes(self) -> bool:
+        """Whether anything was written or downloaded since the last call. Dearer than `measure`."""
 
     @abstractmethod
     def living(self) -> list[int]:

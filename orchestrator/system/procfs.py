@@ -2,10 +2,13 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from orchestrator.system.processes import Identity
+
+assert sys.platform != "win32"
 
 
 class Process(NamedTuple):

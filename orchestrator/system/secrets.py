@@ -4,9 +4,9 @@ import functools
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from orchestrator.system.substrings import finder
+from orchestrator.system.substrings import lines_with
 
 _MASK = b"***"
 _LONGEST_SECRET = 16 * 1024
@@ -15,50 +15,57 @@ _SHORTEST_VALUE = 6  # A shorter one would turn up in ordinary output.
 
 
 class _Rule(NamedTuple):
-    """`pattern` is tried only on text that holds one of `clues`. No match spans two lines."""
+    """`pattern` is tried only where `clue` occurs. It starts with a literal, which is fastest."""
 
-    clues: tuple[bytes, ...]
+    clue: bytes
     pattern: bytes
     replacement: bytes | Callable[[re.Match[bytes]], bytes] = _MASK
 
 
-def _token(prefix: bytes, rest: bytes, clues: tuple[bytes, ...] = ()) -> _Rule:
-    # The look back comes second: a pattern that starts with a literal is searched for faster.
-    return _Rule(clues or (prefix,), b"%s(?<![A-Za-z0-9_]%s)%s" % (prefix, prefix, rest))
+def _token(prefix: bytes, rest: bytes) -> _Rule:
+    return _Rule(prefix, b"%s(?<![A-Za-z0-9_]%s)%s" % (prefix, prefix, rest))
+
+
+def _labelled(labels: bytes, between: bytes, secret: bytes) -> list[_Rule]:
+    return [
+        _Rule(label, b"(%s%s)%s" % (label, between, secret), rb"\1***") for label in labels.split()
+    ]
+
+
+@functools.lru_cache(maxsize=256)
+def _is_secret_parameter(name: bytes) -> bool:
+    endings = rb"(?:token|secret|password|passwd|signature|credential|api[_-]?key)$"
+    return bool(re.search(endings + rb"|^(?:amp;)?(?:sig|key|auth|jwt|pwd)$", name.lower()))
 
 
 def _hide_parameters(query: re.Match[bytes]) -> bytes:
-    name = rb"[\w.-]{0,40}(?:token|secret|password|passwd|signature|credential|api[_-]?key)"
-    return re.sub(rb"(?i)([?&;](?:%s|sig|key|auth|jwt|pwd)=)[^&#]+" % name, rb"\1***", query[0])
+    pairs = (pair.partition(b"=") for pair in query[0][1:].split(b"&"))
+    return b"?" + b"&".join(
+        key + equals + (_MASK if value and _is_secret_parameter(key) else value)
+        for key, equals, value in pairs
+    )
 
 
+# No match spans two lines.
 _SHAPES = (
     _Rule(
-        (b"@",),
+        b"@",
         rb"://(?!git@)(?:[^/\s\"\\?#]{1,4096}"
         # DOMAIN\user, or a password that should have been escaped; not a port or a drive.
         rb"|[\w.%+\\-]{2,256}:(?![0-9]+[/?#])[^\s\"@]{1,256}(?:@[^/\s\"]{0,256})?)@",
         b"://***@",
     ),
-    _Rule(
-        (b"roxy", b"ROXY"),
-        rb"(?i)(proxy(?:[=:] ?| )['\"]?)[^\s\"'\\/:@]{1,256}:[^\s\"\\/]{1,256}@",
-        rb"\1***@",
+    _Rule(b"?", rb"\?[\w.%-]{1,80}=[^\s\"'\\<>)#]+", _hide_parameters),
+    *_labelled(b"roxy ROXY", rb"(?:[=:] ?| )['\"]?", rb"[^\s\"'/:@]{1,256}:[^\s\"/]{1,256}(?=@)"),
+    *_labelled(
+        b"uthorization UTHORIZATION",
+        rb"['\"]?: ?['\"]?(?i:basic|bearer|token|negotiate|ntlm) ",
+        rb"[\w.~+/=-]+",
     ),
-    _Rule((b"?",), rb"\?[\w.%-]{1,80}=[^\s\"'\\<>)]+", _hide_parameters),
-    _Rule(
-        (b"uthorization", b"UTHORIZATION"),
-        rb"(?i)(authorization['\"]?: ?['\"]?(?:basic|bearer|token|negotiate|ntlm) )[\w.~+/=-]+",
-        rb"\1***",
-    ),
-    _Rule((b"Bearer ",), rb"Bearer [\w.~+/=-]{20,}", b"Bearer ***"),
-    _Rule((b"--password", b"--token"), rb"(--(?:password|token)=)[^\s\"'\\]+", rb"\1***"),
-    _Rule(
-        (b"TOKEN=", b"SECRET=", b"PASSWORD=", b"_KEY="),
-        rb"((?:TOKEN|SECRET|PASSWORD|API_KEY|ACCESS_KEY)=)(?![/$<])[^\s\"'\\]{8,}",
-        rb"\1***",
-    ),
-    _token(b"gh", rb"[pousr]_[A-Za-z0-9]{20,}", (b"ghp_", b"gho_", b"ghu_", b"ghs_", b"ghr_")),
+    *_labelled(b"Bearer", b" ", rb"[\w.~+/=-]{20,}"),
+    *_labelled(b"--password= --token=", b"", rb"[^\s\"']+"),
+    *_labelled(b"TOKEN= SECRET= PASSWORD= API_KEY= ACCESS_KEY=", b"", rb"(?![/$<])[^\s\"']{8,}"),
+    *(_token(prefix, rb"[A-Za-z0-9]{20,}") for prefix in b"ghp_ gho_ ghu_ ghs_ ghr_".split()),
     _token(b"github_pat_", rb"\w{20,}"),
     _token(b"glpat-", rb"[\w-]{20,}"),
     _token(b"hf_", rb"[A-Za-z0-9]{30,}"),
@@ -102,7 +109,7 @@ def _rules_for(variables: tuple[tuple[str, str], ...]) -> tuple[_Rule, ...]:
     }
     # Longest first, since one may hold another; and before the shapes, which could cut one in two.
     known = sorted(values, key=lambda value: (-len(value), value))
-    return (*(_Rule((value,), re.escape(value)) for value in known), *_SHAPES)
+    return (*(_Rule(value, re.escape(value)) for value in known), *_SHAPES)
 
 
 class Redactor:
@@ -116,9 +123,19 @@ class Redactor:
         return self.block(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
 
     def block(self, block: bytes) -> bytes:
-        for rule in self._suspects(block):
-            block = re.sub(rule.pattern, rule.replacement, block)
-        return block
+        rules, spans = self._suspects(block)
+        suspect = hidden = b"".join([block[start:end] for start, end in spans])
+        for rule in rules:
+            hidden = re.sub(rule.pattern, rule.replacement, hidden)
+        if hidden == suspect:
+            return block
+        if len(suspect) == len(block):
+            return hidden
+        pieces, done = [], 0
+        for (start, end), line in zip(spans, hidden.split(b"\n"), strict=False):
+            pieces += [block[done:start], line]
+            done = end - block.endswith(b"\n", start, end)
+        return b"".join([*pieces, block[done:]])
 
     def feed(self, chunk: bytes) -> bytes:
         """What is safe to pass on. An unfinished line is held back: it may end in half a secret."""
@@ -134,15 +151,15 @@ class Redactor:
         rest, self._held = self._held, b""
         return self.block(rest)
 
-    def _suspects(self, block: bytes) -> list[_Rule]:
-        holds = finder(block)
-        return [rule for rule in self._rules if any(map(holds, rule.clues))]
+    def _suspects(self, block: bytes) -> tuple[list[_Rule], list[tuple[int, int]]]:
+        clues, spans = lines_with(block, [rule.clue for rule in self._rules])
+        return [rule for rule in self._rules if rule.clue in clues], spans
 
     def _cut_between_secrets(self, data: bytes) -> int:
         tail = data[-2 * _LONGEST_SECRET :]
         spans = [
             match.span()
-            for rule in self._suspects(tail)
+            for rule in self._suspects(tail)[0]
             for match in re.finditer(rule.pattern, tail)
         ]
         cut = _LONGEST_SECRET
@@ -158,3 +175,21 @@ def redact(text: str, env: Mapping[str, str] | None = None) -> str:
 
 def redact_bytes(block: bytes, env: Mapping[str, str] | None = None) -> bytes:
     return Redactor(env).block(block)
+
+
+def redact_json(value: object) -> Any:
+    """A copy that JSON can hold. A value under a key such as `HF_TOKEN` is hidden whole."""
+    redactor = Redactor()
+
+    def cleaned(item: object, key: str = "") -> object:
+        if isinstance(item, Mapping):
+            return {name: cleaned(inner, str(name)) for name, inner in item.items()}
+        if isinstance(item, list | tuple):
+            return [cleaned(inner) for inner in item]
+        if item is None or isinstance(item, int | float):
+            return item
+        if key.isupper() and str(item) in _secrets_in(key, str(item)):
+            return _MASK.decode()
+        return redactor.text(str(item))
+
+    return cleaned(value)

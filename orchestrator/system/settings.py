@@ -23,7 +23,7 @@ class Settings:
     hang_timeout: float = 20 * 60
     stage_timeout: float | None = None
     retries: int = 3
-    retry_wait: float = 10
+    retry_wait: float = 5
     confirm_after: float = 10 * 60
     min_free_gb: float = 2
     low_priority: bool = False

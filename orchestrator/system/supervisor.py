@@ -24,6 +24,7 @@ from orchestrator.system.survivors import GRACE_SECONDS, KILL_SECONDS, Record, e
 End = Literal["exited", "hung", "timed-out", "disk-low", "cancelled", "not-started"]
 
 _POLL_SECONDS = 0.1
+_IO_CHECK_SECONDS = 10.0
 _LINGER_SECONDS = 0.5
 _HURRIED_GRACE_SECONDS = 1.0
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -145,7 +146,7 @@ class _Step:
         self._interval = max(0.05, min(1, limits.hang_timeout / 5, (limits.hard_timeout or 5) / 5))
         self._clock = AwakeClock(self._began, longest_gap=self._interval * 3)
         self._activity = Activity(limits.hang_timeout)
-        self._next_network_check = 0.0
+        self._next_io_check = 0.0
         self._peak_memory = 0
 
     def run(self, guard: InterruptGuard, cancel: threading.Event, redactor: Redactor) -> Outcome:
@@ -198,7 +199,7 @@ class _Step:
         activity.add(
             self._clock.seconds,
             output=had_output,
-            moved_bytes=usage.moved_bytes or (not had_output and self._is_downloading()),
+            moved_bytes=self._moved_bytes(),
             cpu_seconds=usage.cpu_seconds,
             wants_cpu=usage.wants_cpu,
         )
@@ -217,11 +218,14 @@ class _Step:
             self._observer.warning(f"No output for {silence}, but it is still working.")
         return None
 
-    def _is_downloading(self) -> bool:
-        if self._clock.seconds < self._next_network_check:
+    def _moved_bytes(self) -> bool:
+        """Looks now and then, and at every sample once the timeout is near."""
+        pause = min(_IO_CHECK_SECONDS, self._limits.hang_timeout / 10)
+        is_near = abs(self._activity.stalled_seconds - self._limits.hang_timeout) < pause
+        if self._clock.seconds < self._next_io_check and not is_near:
             return False
-        self._next_network_check = self._clock.seconds + self._limits.hang_timeout / 10
-        return self._tree.is_receiving()
+        self._next_io_check = self._clock.seconds + pause
+        return self._tree.moved_bytes()
 
     def _end_tree(self, guard: InterruptGuard) -> bool:
         """Asks, then kills. Returns whether it had to kill."""

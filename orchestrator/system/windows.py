@@ -1,7 +1,9 @@
 """Starts, measures and ends a process tree on Windows."""
 
+import _winapi
 import contextlib
 import ctypes
+import msvcrt
 import os
 import signal
 import subprocess
@@ -10,15 +12,11 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from orchestrator.system import win32
 from orchestrator.system.launching import windows_command_line
 from orchestrator.system.processes import Identity, Marker, ProcessTree, Usage
 
 assert sys.platform == "win32"
-
-import _winapi
-import msvcrt
-
-from orchestrator.system import win32
 
 _CREATE_SUSPENDED = 0x4
 _KILL_ON_JOB_CLOSE = 0x2000
@@ -116,7 +114,7 @@ class Tree(ProcessTree):
                 if win32.NtResumeProcess(process) < 0:
                     raise OSError("Windows would not let it run")
             undo.pop_all()
-        self._accounts = win32.JobAccounts()
+        self._cpu_time = self._written = 0
 
     def read(self, timeout: float) -> bytes:
         if not self._pipe.ended:
@@ -136,21 +134,19 @@ class Tree(ProcessTree):
         return self._child.poll()
 
     def measure(self) -> Usage:
-        before, now = self._accounts, win32.JobAccounts()
-        # Wine keeps no accounts. The zeros leave output as the only sign of life there.
-        with contextlib.suppress(OSError):
-            self._query(now)
-            self._accounts = now
-        now = self._accounts
+        accounts = self._accounts()
+        before = self._cpu_time
+        self._cpu_time = max(before, accounts.user_time + accounts.kernel_time)
         members, memory = set(), 0
         for pid in self.living():
             with contextlib.suppress(OSError), _opened(pid, _QUERY) as process:
                 members.add(Identity(pid, _start_time(process)))
                 memory += _working_set(process)
-        time_used = now.user_time + now.kernel_time - before.user_time - before.kernel_time
-        return Usage(
-            frozenset(members), memory, time_used / 1e7, now.written_bytes > before.written_bytes
-        )
+        return Usage(frozenset(members), memory, (self._cpu_time - before) / 1e7)
+
+    def moved_bytes(self) -> bool:
+        before, self._written = self._written, self._accounts().written_bytes
+        return self._written > before
 
     def living(self) -> list[int]:
         processes = win32.JobProcesses()
@@ -176,6 +172,13 @@ class Tree(ProcessTree):
         # A process leaves the job's list a moment before it lets go of its files.
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._child.wait(5)
+
+    def _accounts(self) -> win32.JobAccounts:
+        accounts = win32.JobAccounts()
+        # Wine keeps none. The zeros leave output as the only sign of life there.
+        with contextlib.suppress(OSError):
+            self._query(accounts)
+        return accounts
 
     def _query(self, answer: win32.JobAccounts | win32.JobProcesses) -> None:
         win32.QueryInformationJobObject(

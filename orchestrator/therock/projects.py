@@ -117,7 +117,9 @@ def _project(tree: Tree, configuration: Configuration, declaration: Declaration)
     for line in "\n".join(tree.read(hook) or "" for hook in hooks).splitlines():
         if "SOURCE_DIR}" in line and not line.lstrip().startswith("#"):
             texts.append(expand(line, lambda _, name: _for_hooks(configuration, name)))
-    named = (under(SOURCE, path) for path in _SOURCE_PATH.findall(" ".join(texts)))
+    paths = (under(SOURCE, path) for path in _SOURCE_PATH.findall(" ".join(texts)))
+    # cmake/ is handed over as a search path: most of its files concern only the top level.
+    named = [path for path in paths if path and path != "cmake"]
     return Project(
         name=declaration.name,
         source_dir=source_dir,
@@ -125,7 +127,7 @@ def _project(tree: Tree, configuration: Configuration, declaration: Declaration)
         declared_in=declared_in,
         dependencies=dependencies_of(declaration),
         submodule=next((s for s in configuration.submodules if contains(s, source_dir)), None),
-        also_reads=(*hooks, *filter(tree.has, includes), *filter(None, named)),
+        also_reads=(*hooks, *filter(tree.has, includes), *named),
     )
 
 

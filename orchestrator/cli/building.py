@@ -1,0 +1,32 @@
+"""What `rock build` and `rock resume` share."""
+
+from collections.abc import Callable
+from typing import Any
+
+from orchestrator.cli.output import print_json
+from orchestrator.cli.views.outcome import print_outcome
+from orchestrator.cli.views.plain import PlainView
+from orchestrator.engine.build import build
+from orchestrator.engine.request import Request
+from orchestrator.system.settings import Settings, load_settings
+
+
+def run_build(
+    find_request: Callable[[Any, tuple[str, ...], Settings], Request],
+    *,
+    reference: str | None,
+    overrides: tuple[str, ...],
+    until: str | None,
+    redo: tuple[str, ...],
+    yes: bool,
+    verbose: bool,
+    as_json: bool,
+    **flags: object,
+) -> int:
+    request = find_request(reference, overrides, load_settings(**flags))
+    view = PlainView(to_stderr=as_json, verbose=verbose)
+    run = build(request, view, until=until, redo=redo, yes=yes)
+    print_outcome(run, to_stderr=as_json)
+    if as_json:
+        print_json(run.to_json())
+    return run.error.exit_code if run.error else 0

@@ -1,0 +1,25 @@
+"""rock build"""
+
+from typing import Any
+
+import click
+
+from orchestrator.cli.options import build_options, recipe_options
+from orchestrator.cli.output import json_option
+
+
+@click.command("build")
+@recipe_options
+@build_options
+@json_option
+@click.pass_context
+def command(ctx: click.Context, /, **options: Any) -> None:
+    """Build a recipe's SDK and wheels, or go on with them.
+
+    RECIPE is a file or the name of a shipped recipe, such as demo. What is already done is
+    skipped, so after any failure or stop the same command goes on.
+    """
+    from orchestrator.cli.building import run_build
+    from orchestrator.engine.request import read_request
+
+    ctx.exit(run_build(read_request, **options))

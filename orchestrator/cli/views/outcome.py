@@ -1,0 +1,62 @@
+"""The last screen of a build: what it made, or why it stopped and how to go on."""
+
+import click
+
+from orchestrator.engine.progress import RunResult
+from orchestrator.errors import RockError
+from orchestrator.system.host import current_host
+from orchestrator.wheels.package_set import packages_in
+
+
+def print_outcome(run: RunResult, *, to_stderr: bool) -> None:
+    if run.error:
+        click.echo("\n".join(_failure_lines(run, run.error)), err=True)
+    else:
+        click.echo("\n".join(_success_lines(run)), err=to_stderr)
+
+
+def _command(*words: object) -> str:
+    from orchestrator.system.quoting import command_line
+
+    return command_line(["rock", *map(str, words)], current_host())
+
+
+def _success_lines(run: RunResult) -> list[str]:
+    workspace = run.workspace
+    packages = packages_in(workspace.wheelhouse)
+    lines = [""]
+    if not run.verified:
+        return [
+            *lines,
+            f"Stopped as asked. Go on with: {_command('resume', '--workspace', workspace.root)}",
+        ]
+    if packages:
+        lines += [
+            f"Verified packages in {workspace.wheelhouse}:",
+            *(f"  {each.name}" for each in packages),
+        ]
+        lines.append(
+            f"Install them with: {_command('install', workspace.wheelhouse, '--venv', 'DIR')}"
+        )
+    else:
+        lines.append(f"The verified SDK is in {workspace.sdk}")
+    return [*lines, "", run.notice] if run.notice else lines
+
+
+def _failure_lines(run: RunResult, error: RockError) -> list[str]:
+    from orchestrator.cli.views.diagnosis import diagnosis_lines
+    from orchestrator.system.secrets import redact
+
+    if run.diagnosis:
+        lines = [
+            error.message.partition("): ")[0].removesuffix(")") + ")",
+            "",
+            *diagnosis_lines(run.diagnosis),
+        ]
+    else:
+        lines = [error.message, *(f"  {line}" for line in error.hint.splitlines())]
+    lines[0] = f"error: {lines[0]}"
+    if error.log:
+        lines.append(f"Log:   {error.log}")
+    lines.append(f"Go on: {_command('resume', '--workspace', run.workspace.root)}")
+    return ["", *map(redact, lines)]

@@ -1,0 +1,149 @@
+"""Gathers the facts that planning needs, and refuses a recipe that the tree cannot build."""
+
+import contextlib
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.engine.pinning import Pins, stored_lock
+from orchestrator.engine.request import Request
+from orchestrator.errors import FetchError, PatchError, PrerequisiteError, Problem, RecipeError
+from orchestrator.patching.manifest import automatic_patches, load_patches
+from orchestrator.patching.model import Patch
+from orchestrator.patching.preview import patched_files, preview_all
+from orchestrator.recipe.model import Recipe
+from orchestrator.stages.build import ARCHIVES_TARGET
+from orchestrator.stages.setup import Interpreter, Setup
+from orchestrator.stages.workspace import Workspace
+from orchestrator.system.host import Host, current_host
+from orchestrator.system.pythons import dotted, find_python, version_to_install
+from orchestrator.therock.options import has_build_target
+from orchestrator.therock.packaging import packager_python
+from orchestrator.therock.pytorch import review_flash_attention
+from orchestrator.therock.selection import Selection, select
+from orchestrator.therock.tree import Tree
+
+
+def observe(
+    request: Request,
+    pins: Pins | None = None,
+    *,
+    host: Host | None = None,
+    standalone: bool = False,
+) -> Setup:
+    """Contacts TheRock's repository at most, and changes nothing outside rock's cache."""
+    recipe, host = request.recipe, host or current_host()
+    pins = pins or Pins(request, stored_lock(request))
+    problems = list(request.faults.problems if request.faults else ())
+    try:
+        patches = recipe_patches(recipe)
+        tree = patched_tree(pins.therock(), patches)
+    except (RecipeError, FetchError, PrerequisiteError) as error:
+        if not problems:
+            raise
+        raise RecipeError([*problems, *getattr(error, "problems", ())]) from None
+    selection, warnings = _review(recipe, tree, patches, host, problems)
+    foreign = host != current_host()
+    setup = Setup(
+        recipe=recipe,
+        settings=request.settings,
+        host=host,
+        workspace=_foreign_workspace(request, host) if foreign else request.workspace,
+        tree=tree,
+        selection=selection,
+        patches=patches,
+        python=_interpreter(recipe, tree, host),
+        lock=pins.lock,
+        invocation=request.invocation,
+        warnings=tuple(warnings),
+        standalone=standalone or foreign,
+    )
+    if recipe.pytorch and pins.knows_pytorch(recipe.pytorch):
+        with contextlib.suppress(FetchError):
+            return pin_the_rest(setup, pins, overlays=False)
+    return setup
+
+
+def pin_the_rest(setup: Setup, pins: Pins, *, overlays: bool = True, pytorch: bool = True) -> Setup:
+    """Contacts the other repositories, for the refs that no lock has yet."""
+    if overlays:
+        pins.overlays(setup.patches)
+    wanted = setup.recipe.pytorch
+    related = pins.pytorch(wanted, setup.tree) if wanted and pytorch else setup.related
+    unmatched = [
+        f"this PyTorch names no torch{project} commit, so the newest is used; "
+        f"if they do not fit each other, set pytorch.{project}_ref"
+        for project, named in related.items()
+        if not named and not getattr(wanted, f"{project}_ref")
+    ]
+    warnings = tuple(dict.fromkeys([*setup.warnings, *unmatched]))
+    return replace(setup, lock=pins.lock, related=related, warnings=warnings)
+
+
+def recipe_patches(recipe: Recipe) -> tuple[Patch, ...]:
+    asked = load_patches(recipe.patches)
+    unasked = automatic_patches(tests=recipe.components.tests)
+    return (*asked, *(patch for patch in unasked if patch.name not in recipe.patches))
+
+
+def patched_tree(tree: Tree, patches: tuple[Patch, ...]) -> Tree:
+    return replace(tree, patched=patched_files(patches, tree.read_bytes, tree.submodule_commits))
+
+
+def oldest_python(recipe: Recipe, tree: Tree) -> tuple[int, int] | None:
+    return packager_python(tree) if recipe.sdk.wheels else None
+
+
+def _review(
+    recipe: Recipe, tree: Tree, patches: tuple[Patch, ...], host: Host, problems: list[Problem]
+) -> tuple[Selection, list[str]]:
+    original = replace(tree, patched={})
+    reports = preview_all(patches, original.read_bytes, tree.submodule_commits)
+    for index, report in enumerate(reports):
+        if report.refusal:
+            problems.append(
+                Problem(recipe.position(f"patches.{index}"), report.refusal, report.hint)
+            )
+    problems += _python_problems(recipe, tree)
+    try:
+        selection = select(recipe, tree, host)
+    except RecipeError as error:
+        raise RecipeError([*problems, *error.problems]) from None
+    flash_problems, warnings = review_flash_attention(recipe, tree, host, selection.targets)
+    if problems or flash_problems:
+        raise RecipeError([*problems, *flash_problems])
+    for report in reports:
+        if report.state == "conflict":
+            raise PatchError(f"patch {report.name} does not fit: {report.detail}", report.hint)
+    if recipe.sdk.archives and not has_build_target(tree, ARCHIVES_TARGET):
+        warnings.append(f"{tree.label} has no {ARCHIVES_TARGET} target, so no archives are made")
+    return selection, [*selection.warnings, *warnings]
+
+
+def _python_problems(recipe: Recipe, tree: Tree) -> list[Problem]:
+    oldest = oldest_python(recipe, tree)
+    asked = tuple(map(int, (recipe.python or "").split(".")[:2])) if recipe.python else ()
+    if not oldest or len(asked) < 2 or asked >= oldest:
+        return []
+    message = (
+        f"the packager of {tree.label} crashes on Python {recipe.python}, after the whole build; "
+        f"it needs Python {dotted(oldest)} or newer"
+    )
+    return [Problem(recipe.position("python"), message, f'Set python: "{dotted(oldest)}".')]
+
+
+def _interpreter(recipe: Recipe, tree: Tree, host: Host) -> Interpreter:
+    """A plan needs no interpreter, and before a build the host checks report a missing one."""
+    oldest = oldest_python(recipe, tree)
+    if host == current_host():
+        with contextlib.suppress(PrerequisiteError):
+            python = find_python(recipe.python, at_least=oldest)
+            return Interpreter((str(python.path),), dotted(python.version[:2]))
+    version = ".".join(version_to_install(recipe.python, oldest).split(".")[:2])
+    return Interpreter(
+        ("py", f"-{version}") if host == "windows" else (f"python{version}",), version
+    )
+
+
+def _foreign_workspace(request: Request, host: Host) -> Workspace:
+    root = "C:/rock" if host == "windows" else "/var/tmp/rock"
+    return Workspace(request.settings.workspace or Path(root, request.recipe.name))

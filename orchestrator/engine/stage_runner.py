@@ -1,0 +1,146 @@
+"""Runs one stage to its end: repair, attempts, retries, and the check of its outputs."""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from orchestrator.diagnosis.model import Retry
+from orchestrator.engine.attempt import Attempt, CommandFailedError
+from orchestrator.engine.decide import input_digests, key_of, short_digest
+from orchestrator.engine.failures import Failure, judge
+from orchestrator.engine.journal import Receipt
+from orchestrator.engine.preflight import stage_environment
+from orchestrator.engine.progress import Listener, RunResult
+from orchestrator.engine.survey import Survey
+from orchestrator.errors import RockError
+from orchestrator.stages.model import Run, Stage
+from orchestrator.stages.setup import Setup
+from orchestrator.system.durations import spoken
+from orchestrator.system.jobserver import default_jobs
+
+# Flushing every disk can take seconds, which is worth it only for work that took longer.
+_WORTH_FLUSHING = 120
+
+
+@dataclass
+class StageRunner:
+    setup: Setup
+    survey: Survey
+    run: RunResult
+    listener: Listener
+    base_env: Mapping[str, str]
+    damaged: set[str]
+    starting_over: set[str]
+
+    def __post_init__(self) -> None:
+        self.jobs = self.setup.settings.jobs or default_jobs()
+
+    def warn(self, text: str) -> None:
+        self.run.warnings.append(text)
+        self.listener.warning(text)
+
+    def execute(
+        self, stage: Stage, reason: str, receipts: Mapping[str, Receipt], cancel: threading.Event
+    ) -> Failure | None:
+        result = self.run.stage(stage.name)
+        result.status, result.reason, result.started = "running", reason, time.time()
+        log = self.setup.workspace.log(stage.name)
+        if not result.attempts and log.exists():
+            with contextlib.suppress(OSError):  # on Windows, `rock logs --follow` may hold it
+                log.replace(log.with_suffix(".previous.log"))
+        self.run.save()
+        self.listener.stage_started(result)
+        began, succeeded = time.monotonic(), False
+        try:
+            failure = self._with_retries(stage, receipts, cancel)
+            succeeded = failure is None
+            return failure
+        finally:
+            result.status = "ran" if succeeded else "failed"
+            result.seconds = round(result.seconds + time.monotonic() - began, 3)
+            self.run.save()
+            self.listener.stage_ended(result)
+
+    def _with_retries(
+        self, stage: Stage, receipts: Mapping[str, Receipt], cancel: threading.Event
+    ) -> Failure | None:
+        settings, retried = self.setup.settings, 0
+        while failure := self._attempt(stage, receipts, cancel):
+            out_of_memory = failure.retry is Retry.FEWER_JOBS
+            if failure.retry is Retry.NEVER or retried == settings.retries:
+                break
+            if out_of_memory and self.jobs == 1:
+                break
+            wait = 0 if out_of_memory else min(300, settings.retry_wait * 2**retried)
+            self.jobs = self.jobs // 2 if out_of_memory else self.jobs
+            retried += 1
+            how = f"with --jobs {self.jobs}" if out_of_memory else f"in {spoken(wait)}"
+            self.warn(f"{failure.error.message}\nRetry {retried} of {settings.retries}, {how}.")
+            if _sleep(wait, cancel):
+                break
+        return failure
+
+    def _attempt(
+        self, stage: Stage, receipts: Mapping[str, Receipt], cancel: threading.Event
+    ) -> Failure | None:
+        result = self.run.stage(stage.name)
+        result.attempts += 1
+        env = stage_environment(self.base_env, stage)
+        key = key_of(stage, receipts)
+        attempt = Attempt(self.setup, result, self.listener, self.warn, key, env, self.jobs, cancel)
+        try:
+            with stage.guard(attempt):
+                self._perform(stage, attempt, receipts)
+        except CommandFailedError as failed:
+            return judge(self.setup, stage, failed, result.attempts)
+        except RockError as error:
+            error.log = error.log or self.setup.workspace.log(stage.name)
+            attempt.note(f"error: {error.message}")
+            return Failure(error)
+        return None
+
+    def _perform(self, stage: Stage, attempt: Attempt, receipts: Mapping[str, Receipt]) -> None:
+        journal, name = self.survey.journal, stage.name
+        attempt.note(
+            f"{name}, attempt {attempt.result.attempts}, {time.ctime()}: {attempt.result.reason}"
+        )
+        trouble = replace(journal.trouble(name), damaged=name in self.damaged)
+        if stage.repair and (trouble.unfinished or trouble.damaged):
+            stage.repair(attempt, trouble)
+        journal.begin(name, input_digests(stage, receipts), starts_over=name in self.starting_over)
+        self.damaged.discard(name)
+        self.starting_over.discard(name)
+        try:
+            for action in stage.actions:
+                attempt.run(action) if isinstance(action, Run) else action.function(attempt)
+            if missing := [path for path in stage.outputs.present if not path.exists()]:
+                raise stage.failure(
+                    f"stage {name} ended without an error, but did not make {missing[0]}",
+                    "Its log may say why.",
+                )
+            outputs = self.survey.fingerprints.of(stage.outputs)
+            receipt = Receipt(attempt.key, _result_of(stage, attempt.key), short_digest(outputs))
+        except BaseException:
+            journal.fail(name, time.monotonic() - attempt.started)
+            raise
+        seconds = time.monotonic() - attempt.started
+        if seconds > _WORTH_FLUSHING and hasattr(os, "sync"):
+            os.sync()  # or a power cut could leave the receipt without the files
+        journal.finish(name, receipt, outputs, seconds)
+
+
+def _result_of(stage: Stage, key: str) -> str:
+    if callable(stage.result):
+        return short_digest(stage.result())
+    return os.urandom(8).hex() if stage.result == "run" else key
+
+
+def _sleep(seconds: float, cancel: threading.Event) -> bool:
+    """Returns whether it was cancelled. In short naps, since Windows delivers Ctrl-C between them."""
+    end = time.monotonic() + seconds
+    while time.monotonic() < end and not cancel.wait(0.1):
+        pass
+    return cancel.is_set()

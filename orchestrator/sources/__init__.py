@@ -1,0 +1,1 @@
+"""Git sources: finding, pinning, caching and repairing them."""

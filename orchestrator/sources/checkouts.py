@@ -1,0 +1,64 @@
+"""Looks at a checkout: its submodules, and the files that differ from its commit."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from orchestrator.system.git import Repository
+
+
+def declared_submodules(gitmodules: str) -> dict[str, dict[str, str]]:
+    """The settings (`path`, `url`) of each submodule in a .gitmodules file, by its name."""
+    sections = re.split(r'(?m)^\s*\[submodule\s+"(.+)"\]', gitmodules)[1:]
+    return {
+        name: dict(re.findall(r'(?m)^\s*(\w+)[ \t]*=[ \t]*"?(.*?)"?\s*$', body))
+        for name, body in zip(sections[::2], sections[1::2], strict=True)
+    }
+
+
+def submodules_of(checkout: Path) -> Iterator[tuple[str, Path]]:
+    """Names and folders. One that would lie outside the checkout is left out."""
+    file = checkout / ".gitmodules"
+    text = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
+    for name, settings in declared_submodules(text).items():
+        path = settings.get("path", "")
+        if path and not any(".." in Path(part).parts or Path(part).anchor for part in (name, path)):
+            yield name, checkout / path
+
+
+def checkouts_in(checkout: Path) -> Iterator[Path]:
+    """A checkout and its checked-out submodules, at any depth."""
+    if (checkout / ".git").exists():
+        yield checkout
+        for _, folder in submodules_of(checkout):
+            yield from checkouts_in(folder)
+
+
+def _names(repository: Repository, *arguments: str) -> list[str]:
+    return [name for name in (repository.ask(*arguments) or "").split("\0") if name]
+
+
+def changed_names(repository: Repository) -> list[str]:
+    """Edited, deleted and new files, without those that git ignores."""
+    return [
+        *_names(
+            repository, "diff", "-z", "--name-only", "--no-renames", "--ignore-submodules", "HEAD"
+        ),
+        *_names(repository, "ls-files", "-z", "--others", "--exclude-standard"),
+    ]
+
+
+def changed_files(checkout: Path) -> list[Path]:
+    """Edited and new files, in submodules too."""
+    return [
+        folder / name
+        for folder in checkouts_in(checkout)
+        for name in changed_names(Repository(folder))
+        if (folder / name).is_file()
+    ]
+
+
+def ignored_paths(checkout: Path) -> list[str]:
+    """What git ignores in the top repository: after a build, its products."""
+    listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return _names(Repository(checkout), *listing)

@@ -1,0 +1,104 @@
+"""A bare copy of a repository in rock's cache, shared by all workspaces."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from orchestrator.errors import FetchError
+from orchestrator.sources.remote import PATIENCE, locate, remote_environment, unreachable
+from orchestrator.sources.repair import remove_stale_locks
+from orchestrator.system.files import digest_of, remove
+from orchestrator.system.git import Repository
+from orchestrator.system.secrets import redact
+from orchestrator.system.settings import Settings
+
+
+class Mirror:
+    """`sparse` mirrors hold single commits without their files, which come when asked for."""
+
+    def __init__(self, url: str, settings: Settings, *, sparse: bool = False) -> None:
+        self.url = url
+        self.settings = settings
+        self.sparse = sparse
+        stem = re.sub(r"[^\w-]", "-", re.split(r"[/\\:]", url.rstrip("/\\"))[-1])[:24]
+        name = f"{stem}-{digest_of([redact(url), sparse])[:10]}"
+        self.path = settings.cache_dir / "git" / name
+        self.repository = Repository(self.path)
+
+    def has(self, commit: str) -> bool:
+        """A commit counts only once its ref is written, which git does after a whole fetch."""
+        return self.repository.resolve(f"refs/rock/{commit}") is not None
+
+    def fetch_history(self) -> None:
+        with self._opened():
+            self._fetch(
+                "--prune", "origin", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"
+            )
+
+    def fetch_commit(self, commit: str) -> None:
+        if self.has(commit):
+            return
+        with self._opened():
+            if not self.sparse and self.repository.ask("for-each-ref", "--contains", commit):
+                self.repository.run("update-ref", f"refs/rock/{commit}", commit)
+                return
+            options = ("--depth=1", "--filter=blob:none") if self.sparse else ("--update-shallow",)
+            self._fetch(*options, "origin", f"+{commit}:refs/rock/{commit}")
+
+    def fetch_files(self, commit: str, path: str) -> None:
+        """Makes a file or folder of a commit readable from `repository` without a network."""
+        self.fetch_commit(commit)
+        wanted = {entry.object_id for entry in self.repository.entries(commit, path).values()}
+        listing = self.repository.run("rev-list", "--objects", "--missing=print", commit)
+        missing = sorted(wanted & {line[1:] for line in listing.splitlines() if line[0] == "?"})
+        with self._opened():
+            for start in range(0, len(missing), 500):  # Windows limits a command line's length
+                self._fetch("--filter=blob:none", "origin", *missing[start : start + 500])
+
+    @contextmanager
+    def _opened(self) -> Iterator[None]:
+        from orchestrator.system.survivors import end_survivors
+        from orchestrator.system.workspace_lock import shared_lock
+
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with shared_lock(self.path.with_suffix(".lock"), None):
+            end_survivors(self.path.with_suffix(".running"))
+            if self.repository.ask("for-each-ref", "--count=1") is None:
+                remove(self.path)
+                self.path.mkdir()
+                self.repository.run("init", "--quiet", "--bare")
+            remove_stale_locks(self.path)
+            yield
+
+    def _fetch(self, *arguments: str) -> None:
+        from orchestrator.system.git import with_git_settings
+        from orchestrator.system.supervisor import Limits, supervise
+
+        # In the environment, so that a password in the URL is never written to the cache.
+        origin = {"remote.origin.url": locate(self.url, self.settings), "gc.auto": "0"}
+        if self.sparse:
+            origin["fetch.negotiationAlgorithm"] = "noop"  # or the server leaves out wanted files
+        log = self.path.with_suffix(".log")
+        log.write_bytes(b"")
+        outcome = supervise(
+            ["git", f"--git-dir={os.curdir}", "fetch", "--progress", "--no-tags", *arguments],
+            cwd=self.path,
+            env=with_git_settings(remote_environment(self.url, self.settings), origin),
+            log=log,
+            limits=Limits(hang_timeout=min(PATIENCE, self.settings.hang_timeout)),
+            record=self.path.with_suffix(".running"),
+        )
+        if outcome.end == "exited" and outcome.exit_code == 0:
+            return
+        output = log.read_text(errors="replace")
+        if re.search(r"not our ref|unadvertised object|couldn't find remote ref", output):
+            raise UnknownCommitError(
+                f"{self.url} has no commit {arguments[-1][-40:]}",
+                "Check the commit. If it comes from a lock, `rock lock --update` renews that.",
+            )
+        raise unreachable(self.url, output, log)
+
+
+class UnknownCommitError(FetchError):
+    kind = "unknown-commit"

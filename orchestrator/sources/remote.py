@@ -1,0 +1,77 @@
+"""Reaches a recipe's repositories: through mirrors, with a time limit, and never with a prompt."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from orchestrator.demo.repositories import demo_repository, is_demo_url
+from orchestrator.errors import FetchError
+from orchestrator.system.commands import capture, find_program
+from orchestrator.system.git import git_environment, missing_git, with_git_settings
+from orchestrator.system.settings import Settings
+
+# Before a build starts the user is waiting, so a silent server gets far less time than a build.
+PATIENCE = 90.0
+
+
+def locate(url: str, settings: Settings) -> str:
+    """What git is given for a recipe's URL."""
+    return demo_repository(url, settings.cache_dir).as_posix() if is_demo_url(url) else url
+
+
+def mirrored(url: str, settings: Settings) -> str:
+    """The URL after the longest mirror prefix that fits, as git would rewrite it."""
+    prefix = max((each for each in settings.mirrors if url.startswith(each)), key=len, default=None)
+    return url if prefix is None else settings.mirrors[prefix] + url.removeprefix(prefix)
+
+
+def is_local(url: str) -> bool:
+    return url.startswith("file:") or is_demo_url(url) or not re.match(r"[^/\\]{2,}:", url)
+
+
+def with_mirrors(env: Mapping[str, str], settings: Settings) -> dict[str, str]:
+    # git refuses submodules in local folders by default; local mirrors and the demo need them.
+    result = with_git_settings(env, {"protocol.file.allow": "always"})
+    for prefix, mirror in settings.mirrors.items():
+        result = with_git_settings(result, {f"url.{mirror}.insteadOf": prefix})
+    return result
+
+
+def remote_environment(url: str, settings: Settings) -> dict[str, str]:
+    """The environment for a git command that contacts `url`, if that is possible at all."""
+    if find_program("git") is None:
+        raise missing_git()
+    if settings.offline and not is_local(mirrored(url, settings)):
+        raise FetchError(
+            f"rock is offline, and needs something from {url} that it has not cached",
+            "Run the command once with a connection.",
+            kind="offline",
+        )
+    return with_mirrors(git_environment(os.environ), settings)
+
+
+def unreachable(url: str, output: str, log: Path | None = None) -> FetchError:
+    lines = [line.strip() for line in re.split(r"[\r\n]+", output) if line.strip()]
+    cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), None)
+    return FetchError(
+        f"cannot fetch {url}: {cause or 'the server stopped answering'}",
+        "Check the address and your connection. Behind a proxy, set HTTPS_PROXY; "
+        "to use another server, see the `mirrors` setting.",
+        log=log,
+    )
+
+
+def remote_commit(url: str, ref: str, settings: Settings) -> str | None:
+    """The commit that a branch, tag or full ref name has now, or None if there is no such ref."""
+    names = (f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}", f"refs/{ref}", ref)
+    env = remote_environment(url, settings)
+    answer = capture(
+        ["git", "ls-remote", "--", locate(url, settings), *names],
+        env=env,
+        timeout=min(PATIENCE, settings.hang_timeout),
+    )
+    if not answer.ok:
+        raise unreachable(url, answer.stderr)
+    commits = {name: commit for commit, name in map(str.split, answer.stdout.splitlines())}
+    return next((commits[name] for name in names if name in commits), None)

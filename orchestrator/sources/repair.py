@@ -1,0 +1,74 @@
+"""Mends a checkout that git was stopped in. Call it only when no git is running there."""
+
+import os
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+from orchestrator.sources.checkouts import changed_names, submodules_of
+from orchestrator.system.files import remove
+from orchestrator.system.git import Repository
+
+
+def remove_stale_locks(git_folder: Path) -> None:
+    for parent, folders, names in os.walk(git_folder):
+        if Path(parent).name == "objects":
+            folders[:] = [name for name in folders if name in ("pack", "info")]
+        for name in names:
+            if name.endswith(".lock") or name.startswith(("tmp_pack_", "tmp_idx_")):
+                remove(Path(parent, name))
+
+
+def repair_checkout(checkout: Path, *, keep: Collection[Path], rescue: Path) -> bool:
+    """Returns every file to its commit, except the user's own in `keep`.
+
+    A half-written file looks like an edit, so whatever is replaced moves to `rescue`.
+    False means that the repository is beyond repair.
+    """
+    repository = Repository(checkout)
+    located = repository.ask("rev-parse", "--absolute-git-dir")
+    if located is None or not _has_head(repository):
+        return False
+    git_folder = Path(located)
+    remove_stale_locks(git_folder)
+    remove(git_folder / "rebase-apply")  # a stuck `git am`
+    if repository.ask("reset", "--quiet") is None:
+        remove(git_folder / "index")
+        if repository.ask("reset", "--quiet") is None:
+            return False
+    changed = [name for name in changed_names(repository) if checkout / name not in keep]
+    for name in changed:
+        if (checkout / name).is_file():
+            _move(checkout / name, rescue / name)
+    if changed:
+        # Writes only what is missing, so that all other files keep their times.
+        repository.ask("checkout-index", "--all", "--index", "--quiet")
+    for name, folder in submodules_of(checkout):
+        module = git_folder / "modules" / name
+        _repair_submodule(folder, module, keep, rescue / folder.relative_to(checkout))
+    return True
+
+
+def _repair_submodule(folder: Path, module: Path, keep: Collection[Path], rescue: Path) -> None:
+    linked = (folder / ".git").is_file()
+    if linked and not (module / "index").exists():
+        # Cloned but never checked out. While the link exists, git may take it for finished.
+        remove(folder)
+        folder.mkdir()
+    elif (folder / ".git").exists():
+        if repair_checkout(folder, keep=keep, rescue=rescue):
+            return
+        _move(folder, rescue)
+        folder.mkdir()
+        remove(module)
+    if not _has_head(Repository(module), f"--work-tree={os.curdir}"):
+        remove(module)
+
+
+def _has_head(repository: Repository, *options: str) -> bool:
+    return repository.ask(*options, "rev-parse", "--verify", "--quiet", "HEAD^{tree}") is not None
+
+
+def _move(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(source, destination)

@@ -1,0 +1,79 @@
+"""Stages `build` and `archives`: the long compile, and its optional tarballs."""
+
+from functools import partial
+from pathlib import Path
+
+from orchestrator.stages.configure import discards_objects
+from orchestrator.stages.model import Context, Outputs, Run, Stage, Trouble
+from orchestrator.stages.setup import Setup
+from orchestrator.system.files import content_digest, remove
+from orchestrator.therock.build_folder import clear_results, project_folders, reinstall
+from orchestrator.therock.in_flight import distrust_superbuild
+from orchestrator.therock.options import has_build_target
+
+DIST_TARGET = "therock-dist"
+ARCHIVES_TARGET = "therock-archives"
+
+
+def _build_target(setup: Setup, target: str) -> Run:
+    build = setup.workspace.build
+    return Run((setup.tool("cmake"), "--build", build, "--target", target), build, parallel="ninja")
+
+
+def artifact_folders(setup: Setup) -> list[Path]:
+    return sorted(path for path in setup.workspace.artifacts.glob("*") if path.is_dir())
+
+
+def plan_build(setup: Setup) -> Stage:
+    workspace = setup.workspace
+    if not has_build_target(setup.tree, DIST_TARGET):
+        raise setup.tree.unknown_shape(f"it has no {DIST_TARGET} target")
+    return Stage(
+        "build",
+        "Compile ROCm",
+        inputs={},
+        needs=("configure",),
+        actions=(_build_target(setup, DIST_TARGET),),
+        outputs=Outputs(
+            present=(workspace.artifacts, workspace.sdk),
+            trees=lambda: [*artifact_folders(setup), workspace.sdk],
+        ),
+        # By content, so that a build which changed nothing does not make PyTorch compile again.
+        result=lambda: content_digest(artifact_folders(setup)),
+        path=(setup.tools_bin,),
+        folder=workspace.build,
+        repair=partial(_repair, setup),
+        loses_work=lambda _: discards_objects(setup),
+    )
+
+
+def _repair(setup: Setup, context: Context, trouble: Trouble) -> None:
+    build = setup.workspace.build
+    if trouble.unfinished and (count := distrust_superbuild(build, power_cut=trouble.power_cut)):
+        context.note(f"removed {count} files that the stopped build may have left half-written")
+    if trouble.damaged:
+        # Results are hard links to the installed files, so those may be damaged too.
+        clear_results(build)
+        for project in project_folders(build):
+            reinstall(project)
+
+
+def plan_archives(setup: Setup) -> Stage:
+    def archives() -> list[Path]:
+        return sorted(setup.workspace.artifacts.glob("*.tar.*"))
+
+    def start_over(context: Context, trouble: Trouble) -> None:
+        for archive in archives():
+            remove(archive)
+
+    return Stage(
+        "archives",
+        "Compress the artifacts",
+        inputs={},
+        needs=("build",),
+        actions=(_build_target(setup, ARCHIVES_TARGET),),
+        outputs=Outputs(files=archives),
+        path=(setup.tools_bin,),
+        folder=setup.workspace.build,
+        repair=start_over,
+    )

@@ -1,0 +1,123 @@
+"""Stage `configure`: the top-level CMake run, on a folder cleared of what no longer holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from orchestrator.stages.marks import Mark
+from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
+from orchestrator.stages.setup import Setup
+from orchestrator.system.files import remove
+from orchestrator.therock.build_folder import clear_results, discard, project_folders, reconfigure
+from orchestrator.therock.options import declares
+from orchestrator.therock.projects import read_projects
+
+COMPILER = "amd-llvm"
+
+
+def cmake_defines(setup: Setup) -> dict[str, str]:
+    selection = setup.selection
+    defines = {
+        # Single GPUs go here too: THEROCK_AMDGPU_TARGETS leaves the SDK's own list unset.
+        "THEROCK_AMDGPU_FAMILIES": ";".join(selection.families),
+        "THEROCK_AMDGPU_DIST_BUNDLE_NAME": selection.bundle,
+        "BUILD_TESTING": "ON" if setup.recipe.components.tests else "OFF",
+        **selection.feature_defines,
+    }
+    if declares(setup.tree, "THEROCK_TEST_AMDGPU_TARGETS"):
+        # The default is every GPU, and some libraries are compiled for that list.
+        defines["THEROCK_TEST_AMDGPU_TARGETS"] = ";".join(selection.targets)
+    return {**defines, **setup.recipe.cmake.defines}
+
+
+def plan_configure(setup: Setup) -> Stage:
+    workspace, selection = setup.workspace, setup.selection
+    defines = {"Python3_EXECUTABLE": setup.tool("python").as_posix(), **cmake_defines(setup)}
+    # --fresh, because features and removed options would otherwise stick in the cache.
+    argv = (
+        *(setup.tool("cmake"), "--fresh", "-S", workspace.source, "-B", workspace.build, "-GNinja"),
+        *(f"-D{name}={value}" for name, value in defines.items()),
+    )
+    return Stage(
+        "configure",
+        "Configure the build",
+        inputs={
+            "GPU families": selection.families,
+            "bundle name": selection.bundle,
+            "components": selection.features,
+            "the tests setting": setup.recipe.components.tests,
+            "CMake defines": setup.keyed_defines,
+            "environment": setup.keyed_env,
+            "Python or the list of tools": str(setup.tools),
+            "the workspace's location": str(workspace.root),
+        },
+        needs=("patch",),
+        actions=(
+            Call("clear what an earlier recipe left", partial(_clear_stale, setup)),
+            Run(argv, workspace.source),
+        ),
+        outputs=Outputs(
+            present=(workspace.build / "build.ninja", workspace.build / "CMakeCache.txt")
+        ),
+        result="run",
+        path=(setup.tools_bin,),
+        folder=workspace.build,
+    )
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """When `mark` no longer holds, `cure` is applied to the sub-projects."""
+
+    mark: Mark
+    cure: Callable[[Path], None] | None
+    spares_compiler: bool
+
+
+def _layers(setup: Setup) -> list[_Layer]:
+    selection, commit = setup.selection, setup.tree.commit
+    mark = partial(Mark, setup.workspace.build)
+    toolchain = [commit, setup.keyed_defines, setup.keyed_env, str(setup.tools)]
+    features = [selection.features, setup.recipe.components.tests]
+    return [
+        _Layer(mark("place", str(setup.workspace.root)), discard, spares_compiler=False),
+        _Layer(mark("gpus", [commit, selection.targets]), discard, spares_compiler=True),
+        _Layer(mark("toolchain", toolchain), reconfigure, spares_compiler=False),
+        _Layer(mark("features", features), reconfigure, spares_compiler=True),
+        _Layer(mark("bundle", selection.bundle), None, spares_compiler=True),
+    ]
+
+
+def discards_objects(setup: Setup) -> bool:
+    stale = any(layer.cure is discard and not layer.mark.holds() for layer in _layers(setup))
+    return stale and any(project_folders(setup.workspace.build))
+
+
+def compiler_folders(setup: Setup) -> set[Path]:
+    """The compiler and what it is built on. No GPU choice reaches these."""
+    projects = {project.name: project for project in read_projects(setup.tree)}
+    names, waiting = set(), [COMPILER]
+    while waiting:
+        if (name := waiting.pop()) in projects and name not in names:
+            names.add(name)
+            waiting += projects[name].dependencies
+    return {setup.workspace.build / projects[name].binary_dir for name in names}
+
+
+def _clear_stale(setup: Setup, context: Context) -> None:
+    build = setup.workspace.build
+    stale = [layer for layer in _layers(setup) if not layer.mark.holds()]
+    projects = list(project_folders(build))
+    spared = compiler_folders(setup) if projects and stale else set()
+    for layer in stale:
+        layer.mark.clear()
+        clear_results(build)
+        if layer.mark.kind == "place":
+            remove(build / "build.ninja")
+        cured = [each for each in projects if not (layer.spares_compiler and each in spared)]
+        if layer.cure and cured:
+            context.note(f"{layer.mark.kind} changed: {layer.cure.__name__} {len(cured)} projects")
+            for project in cured:
+                layer.cure(project)
+        layer.mark.set()

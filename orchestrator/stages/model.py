@@ -1,0 +1,115 @@
+"""What a planner returns: a stage's inputs, actions and expected outputs."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+
+from orchestrator.errors import BuildError, RockError
+
+Word = str | Path
+
+
+@dataclass(frozen=True)
+class Run:
+    """A supervised command. `parallel` is the way in which it takes the job limit."""
+
+    argv: tuple[Word, ...]
+    cwd: Path
+    env: Mapping[str, str] = field(default_factory=dict)
+    parallel: Literal["ninja", "max-jobs"] | None = None
+
+
+class Context(Protocol):
+    """What the engine offers to a running stage."""
+
+    key: str
+
+    @property
+    def env(self) -> Mapping[str, str]: ...
+
+    def run(self, command: Run) -> None: ...
+
+    def note(self, text: str) -> None:
+        """Goes to the stage's log."""
+
+    def warn(self, text: str) -> None:
+        """Goes to the user too."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """Work that rock does itself. `by_hand` stands for it in a plan and in a written script."""
+
+    description: str
+    function: Callable[[Context], object]
+    by_hand: tuple[Run, ...] = ()
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """Why a stage cannot trust what it finds.
+
+    `failed_at` is when the last attempt was seen to end; None if rock itself was killed.
+    """
+
+    damaged: bool = False
+    unfinished: bool = False
+    failed_at: float | None = None
+    power_cut: bool = False
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What a finished stage leaves. A later difference in any of it reruns the stage."""
+
+    present: tuple[Path, ...] = ()
+    """Must exist."""
+    watched: tuple[Path, ...] = ()
+    """May or may not exist."""
+    trees: Callable[[], list[Path]] = list
+    """Folders compared by their files' names, sizes and times."""
+    packages: Path | None = None
+    """A folder of wheels and sdists, compared by content."""
+    files: Callable[[], list[Path]] = list
+    """Other files that are compared by content."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    purpose: str
+    inputs: Mapping[str, object]
+    """JSON values under labels that complete the sentence "... changed"."""
+    actions: tuple[Run | Call, ...]
+    outputs: Outputs
+    needs: tuple[str, ...] = ()
+    """Earlier stages whose results are inputs too."""
+    result: Literal["inputs", "run"] | Callable[[], str] = "inputs"
+    """What later stages depend on: its inputs, the very run, or a digest of what it made."""
+    failure: type[RockError] = BuildError
+    env: Mapping[str, str] = field(default_factory=dict)
+    path: tuple[Path, ...] = ()
+    """Folders that go first on PATH."""
+    folder: Path | None = None
+    """Where `rock shell` opens."""
+    urls: tuple[str, ...] = ()
+    repair: Callable[[Context, Trouble], object] | None = None
+    loses_work: Callable[[bool], bool] | None = None
+    """Whether compiled objects would be thrown away, given whether any input changed."""
+    guard: Callable[[Context], AbstractContextManager[object]] = nullcontext
+    starts_after: str | None = None
+    """It may run beside other stages, as soon as this one is done."""
+    publishes: bool = False
+    """Its packages go to the wheelhouse."""
+    checks_packages: bool = False
+    """It reruns whenever a published package is another file."""
+
+    @property
+    def commands(self) -> list[Run]:
+        return [
+            command
+            for action in self.actions
+            for command in ((action,) if isinstance(action, Run) else action.by_hand)
+        ]

@@ -1,0 +1,93 @@
+"""Stage `patch`: brings the sources to what the recipe's patches ask for."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from orchestrator.errors import PatchError
+from orchestrator.patching.manifest import automatic_patches
+from orchestrator.patching.model import Patch
+from orchestrator.patching.reconcile import Changes, apply_changes, plan_changes
+from orchestrator.patching.record import read_record
+from orchestrator.sources.mirror import Mirror
+from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
+from orchestrator.stages.setup import Setup
+from orchestrator.system.files import read_json, write_json
+from orchestrator.therock.build_folder import clear_results, reconfigure
+from orchestrator.therock.projects import projects_touched, read_projects
+
+
+def plan_patch(setup: Setup) -> Stage:
+    source = setup.workspace.source
+    patches = [
+        [patch.name, patch.digest, [setup.pinned(each.repo, each.ref) for each in patch.sources]]
+        for patch in setup.patches
+    ]
+    command = ("rock", "patches", *setup.invocation, "--workspace", setup.workspace.root, "--apply")
+    by_hand = (Run(command, setup.workspace.root),) if patches else ()
+    return Stage(
+        "patch",
+        "Apply the patches",
+        inputs={"patches": patches},
+        needs=("fetch",),
+        actions=(Call("apply the patches", partial(_apply, setup), by_hand),),
+        outputs=Outputs(
+            files=lambda: [source / path for path in read_record(_record(setup)) or ()]
+        ),
+        result="run",
+        failure=PatchError,
+        folder=source,
+    )
+
+
+def _record(setup: Setup) -> Path:
+    """Inside the checkout, so that it goes when the checkout does."""
+    return setup.workspace.source / ".git" / "rock-patches.json"
+
+
+def _states_file(setup: Setup) -> Path:
+    return setup.workspace.state / "patch-states.json"
+
+
+def patch_states(setup: Setup) -> dict[str, str]:
+    """What became of each patch when the stage last ran."""
+    return dict((read_json(_states_file(setup)) or {}).get("states", {}))
+
+
+def pending_changes(setup: Setup, patches: Sequence[Patch]) -> Changes:
+    overlays = {}
+    for overlay in (each for patch in patches for each in patch.sources):
+        mirror = Mirror(overlay.repo, setup.settings, sparse=True)
+        commit = setup.pinned(overlay.repo, overlay.ref)
+        mirror.fetch_files(commit, overlay.folder)
+        overlays[overlay] = (mirror.repository, commit)
+    return plan_changes(setup.workspace.source, patches, _record(setup), overlays)
+
+
+def make_changes(setup: Setup, changes: Changes) -> list[str]:
+    """Returns the sub-projects that will rebuild. The outer build cannot see most edits itself."""
+    touched = projects_touched(read_projects(setup.tree), changes.paths) if changes.paths else ()
+    for project in touched:
+        reconfigure(setup.workspace.build / project.binary_dir)
+    if touched:
+        clear_results(setup.workspace.build)
+    apply_changes(changes)
+    return [project.name for project in touched]
+
+
+def reconcile(setup: Setup, context: Context, patches: Sequence[Patch]) -> Changes:
+    changes = pending_changes(setup, patches)
+    for name in make_changes(setup, changes):
+        context.note(f"the sources of {name} changed")
+    return changes
+
+
+def _apply(setup: Setup, context: Context) -> None:
+    states = {}
+    automatic = {patch.name for patch in automatic_patches(tests=setup.recipe.components.tests)}
+    for report in reconcile(setup, context, setup.patches).reports:
+        states[report.name] = "applied" if report.state == "needed" else report.state
+        line = f"patch {report.name}: {states[report.name]}. {report.detail}".strip()
+        unused = report.state == "not-applicable" and report.name not in automatic
+        (context.warn if unused else context.note)(line)
+    write_json(_states_file(setup), {"format": 1, "states": states})

@@ -1,0 +1,91 @@
+"""All the facts that planners work from. The engine observes them; planning adds none."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from orchestrator.patching.model import Patch
+from orchestrator.recipe.lock import Lock
+from orchestrator.recipe.model import Recipe
+from orchestrator.stages.workspace import Workspace
+from orchestrator.system.files import digest_of
+from orchestrator.system.git import is_commit_id
+from orchestrator.system.host import Host, venv_bin, venv_program
+from orchestrator.system.settings import Settings
+from orchestrator.therock.host_needs import pip_tools
+from orchestrator.therock.packaging import default_version
+from orchestrator.therock.selection import Selection
+from orchestrator.therock.tools import REQUIREMENTS, build_tools
+from orchestrator.therock.tree import Tree
+
+# These say how to build, not what, and so they are in no stage's key.
+_EFFORT_VARIABLES = re.compile(r"(?i).*_PROXY|MAX_JOBS|CMAKE_BUILD_PARALLEL_LEVEL|PIP_.*|.*_TOKEN")
+_EFFORT_DEFINES = re.compile(r".*_JOBS")
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """`command` starts it; `version` is major.minor."""
+
+    command: tuple[str, ...]
+    version: str
+
+
+@dataclass(frozen=True)
+class Setup:
+    recipe: Recipe
+    settings: Settings
+    host: Host
+    workspace: Workspace
+    tree: Tree
+    selection: Selection
+    patches: tuple[Patch, ...]
+    python: Interpreter
+    lock: Lock
+    invocation: tuple[str, ...]
+    """The recipe and its --set options, as words of a rock command."""
+    related: Mapping[str, bool] = field(default_factory=dict)
+    """Whether torch names a commit for `audio` and `vision`; empty before torch is pinned."""
+    warnings: tuple[str, ...] = ()
+    standalone: bool = False
+    """The plan is for a script or another machine, and so uses nothing from rock's cache."""
+
+    def pinned(self, repo: str, ref: str) -> str:
+        """The commit of a ref, or the ref itself in a plan made before it was locked."""
+        return ref if is_commit_id(ref) else self.lock.commit_of(repo, ref) or ref
+
+    @cached_property
+    def tool_packages(self) -> list[str]:
+        return [*build_tools(self.tree), *pip_tools(self.tree, self.host)]
+
+    @cached_property
+    def tools(self) -> Path:
+        if self.standalone:
+            return self.workspace.root / "tools"
+        key = [self.python.command, self.python.version, self.tree.require(REQUIREMENTS)]
+        return self.settings.cache_dir / "tools" / digest_of([*key, self.tool_packages])[:12]
+
+    @property
+    def tools_bin(self) -> Path:
+        return venv_bin(self.tools, self.host)
+
+    def tool(self, name: str) -> Path:
+        return venv_program(self.tools, name, self.host)
+
+    @property
+    def sdk_version(self) -> str:
+        return self.recipe.sdk.version or default_version(self.tree)
+
+    @property
+    def keyed_env(self) -> dict[str, str]:
+        return _without(self.recipe.env, _EFFORT_VARIABLES)
+
+    @property
+    def keyed_defines(self) -> dict[str, str]:
+        return _without(self.recipe.cmake.defines, _EFFORT_DEFINES)
+
+
+def _without(values: Mapping[str, str], names: re.Pattern[str]) -> dict[str, str]:
+    return {name: value for name, value in values.items() if not names.fullmatch(name)}

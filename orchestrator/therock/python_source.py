@@ -1,0 +1,33 @@
+"""Reads facts out of TheRock's Python scripts, without running them."""
+
+import ast
+
+from orchestrator.system.host import Host
+from orchestrator.therock.tree import Tree
+
+
+def parse_script(tree: Tree, path: str) -> ast.Module:
+    try:
+        return ast.parse(tree.read(path) or "")
+    except SyntaxError as error:
+        raise tree.unknown_shape(f"its {path} cannot be read ({error.msg})") from None
+
+
+def strings_in(node: ast.AST) -> list[str]:
+    constants = (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
+    return [value for value in constants if isinstance(value, str)]
+
+
+def outcome_on(test: ast.expr, host: Host) -> bool | None:
+    """The outcome of a test, if the host alone decides it."""
+    match test:
+        case ast.UnaryOp(op=ast.Not(), operand=inner):
+            outcome = outcome_on(inner, host)
+            return None if outcome is None else not outcome
+        case ast.BoolOp(op=operator, values=parts):
+            decisive = isinstance(operator, ast.Or)
+            return decisive if decisive in [outcome_on(part, host) for part in parts] else None
+    text = ast.unparse(test).lower()
+    if "win32" in text or "windows" in text:
+        return (host == "windows") != ("!=" in text)
+    return (host == "linux") != ("!=" in text) if "linux" in text else None

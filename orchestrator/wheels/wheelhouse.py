@@ -1,0 +1,83 @@
+"""The folder of a build's finished packages, with its manifest."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from orchestrator.system.files import link_or_copy, read_json, remove, sha256_of, write_json
+from orchestrator.system.secrets import redact_json
+from orchestrator.wheels.package_set import packages_in
+
+MANIFEST = "manifest.json"
+MANIFEST_FORMAT = 1
+
+
+def read_manifest(wheelhouse: Path) -> dict[str, Any]:
+    """Empty if there is none."""
+    return read_json(wheelhouse / MANIFEST) or {}
+
+
+def _listed(manifest: Mapping[str, Any]) -> set[str]:
+    return {package["file"] for package in manifest.get("packages", ())}
+
+
+def holds_exactly(wheelhouse: Path, packages: Sequence[Path]) -> bool:
+    names = {package.name for package in packages}
+    present = {file.name for file in packages_in(wheelhouse)}
+    return names == present == _listed(read_manifest(wheelhouse)) and all(
+        _same(package, wheelhouse / package.name) for package in packages
+    )
+
+
+def _same(first: Path, second: Path) -> bool:
+    one, other = first.stat(), second.stat()
+    return (one.st_size, one.st_mtime_ns) == (other.st_size, other.st_mtime_ns)
+
+
+def fill_wheelhouse(
+    wheelhouse: Path,
+    packages: Sequence[Path],
+    description: Mapping[str, Any],
+    *,
+    previous: Path,
+    aside: Path,
+) -> None:
+    """The last verified set moves to `previous`, and packages that rock did not make to `aside`."""
+    old = read_manifest(wheelhouse)
+    unchanged = holds_exactly(wheelhouse, packages)
+    present = packages_in(wheelhouse)
+    if old.get("verified") and not unchanged:
+        _keep_as_previous(wheelhouse, _listed(old), previous, packages)
+    write_json(wheelhouse / MANIFEST, {**old, "format": MANIFEST_FORMAT, "verified": False})
+    for file in () if unchanged else present:
+        if file.name in _listed(old) or any(file.name == each.name for each in packages):
+            remove(file)
+        else:
+            aside.mkdir(parents=True, exist_ok=True)
+            shutil.move(file, aside / file.name)
+    entries = [
+        {"file": file.name, "sha256": sha256_of(file), "size": file.stat().st_size}
+        for file in packages
+    ]
+    manifest = {"format": MANIFEST_FORMAT, **redact_json(description), "packages": entries}
+    # Listed before they are linked, so that after a stop they are known as rock's own.
+    write_json(wheelhouse / MANIFEST, {**manifest, "verified": False})
+    for file in () if unchanged else packages:
+        link_or_copy(file, wheelhouse / file.name)
+    if manifest.get("verified"):
+        write_json(wheelhouse / MANIFEST, manifest)
+
+
+def _keep_as_previous(
+    wheelhouse: Path, names: set[str], previous: Path, coming: Sequence[Path]
+) -> None:
+    staying = {file.name: file for file in coming}
+    if not all((wheelhouse / name).is_file() for name in names) or all(
+        name in staying and _same(staying[name], wheelhouse / name) for name in names
+    ):
+        return  # incomplete, or nothing of it is about to go
+    for name in _listed(read_manifest(previous)):
+        remove(previous / Path(name).name)
+    for name in (MANIFEST, *names):
+        link_or_copy(wheelhouse / name, previous / name)
