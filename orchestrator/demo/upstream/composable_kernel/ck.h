@@ -1,0 +1,2 @@
+#pragma once
+#define CK_TILE_SIZE 64

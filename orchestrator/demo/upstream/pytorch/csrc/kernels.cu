@@ -1,0 +1,3 @@
+__global__ void relu(float *x) {
+  if (x[threadIdx.x] < 0) x[threadIdx.x] = 0;
+}

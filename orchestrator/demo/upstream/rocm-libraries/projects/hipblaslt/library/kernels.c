@@ -1,0 +1,5 @@
+#include <miniature.h>
+
+KERNEL scale(float a, float *x) {
+  x[THREAD] *= a;
+}

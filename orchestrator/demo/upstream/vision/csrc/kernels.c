@@ -1,0 +1,5 @@
+#include <miniature.h>
+
+KERNEL invert(unsigned char *pixels) {
+  pixels[THREAD] = 255 - pixels[THREAD];
+}
