@@ -15,7 +15,7 @@ python: "3.12"
 sdk:
   version: "7.1.0" # The write-up's label. TheRock calls this commit 7.10.0.
   name_suffix: gfx103X_1103
-  archives: true
+  archives: false # The write-up also builds them, but no wheel is made from them.
 pytorch:
   repo: https://github.com/ROCm/pytorch.git
   ref: release/2.9

@@ -55,7 +55,7 @@ _PROBES: dict[Host, dict[str, Probe]] = {
         "texinfo": program("texinfo", "makeinfo"),
         "bison": program("bison", "bison"),
         "flex": program("flex", "flex"),
-        "git-lfs": program("git-lfs", "git-lfs", without_it="MIOpen's databases are left out"),
+        "git-lfs": program("git-lfs", "git-lfs", without_it="upstream lists it for this commit"),
         "patchelf": tool_checks.from_pip("patchelf"),
         "gl-headers": linux_checks.gl_headers,
         "python-headers": linux_checks.python_headers,

@@ -4,8 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from orchestrator.recipe.model import Recipe
 from orchestrator.system.host import Host, current_host
 from orchestrator.system.pythons import SUGGESTED_VERSION
+from orchestrator.system.settings import Settings
 from orchestrator.therock.host_needs import Download, HostNeeds, host_needs
 from orchestrator.therock.tree import Tree
 
@@ -73,6 +75,25 @@ def general_needs(
         urls=(),
         offline=offline,
         mirrors=mirrors,
+    )
+
+
+def unread_tree_needs(recipe: Recipe, settings: Settings) -> Needs:
+    """For when git or the network is missing: all that the recipe alone can tell."""
+    wheels = recipe.sdk.wheels or recipe.pytorch is not None
+    return needs_of(
+        host=current_host(),
+        workspace=settings.workspace_for(recipe.name),
+        tree=None,
+        features=(),
+        python=recipe.python,
+        python_at_least=SUGGESTED_VERSION if wheels and not recipe.python else None,
+        wheels=wheels,
+        pytorch=recipe.pytorch is not None,
+        tests=recipe.components.tests,
+        urls=[recipe.therock.repo, *([recipe.pytorch.repo] if recipe.pytorch else [])],
+        offline=settings.offline,
+        mirrors=settings.mirrors,
     )
 
 

@@ -63,6 +63,13 @@ def install(tool: str, machine: Machine, version: str = "") -> Fix:
     return Fix("  or  ".join(f"sudo {command_line(argv, 'linux')}" for argv in commands))
 
 
+def upgrade(tool: str, machine: Machine) -> Fix:
+    if machine.host == "linux":
+        return Fix(f"Install a newer {tool}, from your distribution's backports if need be.")
+    choco, winget, page = _WINDOWS_PACKAGES[tool]
+    return _on_windows(f"Upgrade {choco[0]}", choco, (winget,), page, machine, "upgrade")
+
+
 def install_python_on_windows(version: str, machine: Machine) -> Fix:
     major, minor = version.split(".")[:2]
     choco, winget = (f"python{major}{minor}",), (f"Python.Python.{major}.{minor}",)
@@ -109,9 +116,14 @@ def _studio_installer(verb: str, studio: Studio, machine: Machine) -> tuple[str,
 
 
 def _on_windows(
-    purpose: str, choco: tuple[str, ...], winget: tuple[str, ...], page: str, machine: Machine
+    purpose: str,
+    choco: tuple[str, ...],
+    winget: tuple[str, ...],
+    page: str,
+    machine: Machine,
+    choco_verb: str = "install",
 ) -> Fix:
-    with_choco = ("choco", "install", choco[0], "-y", *choco[1:])
+    with_choco = ("choco", choco_verb, choco[0], "-y", *choco[1:])
     agreed = ("--source", "winget", "--accept-source-agreements", "--accept-package-agreements")
     with_winget = ("winget", "install", "--exact", "--id", winget[0], *agreed, *winget[1:])
     for argv in (with_choco, with_winget):

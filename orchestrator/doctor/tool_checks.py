@@ -42,7 +42,7 @@ def git(survey: Survey) -> Finding:
     version = version_in(answer)
     if version < _GIT_WITH_ENVIRONMENT_SETTINGS:
         detail = f"git {dotted(version)} ignores the settings that rock passes; 2.31 reads them"
-        return fail(detail, packages.install("git", machine))
+        return fail(detail, packages.upgrade("git", machine))
     return ok(f"{machine.which('git', machine.env)} {dotted(version)}")
 
 
@@ -145,11 +145,13 @@ def ccache(survey: Survey) -> Finding:
     if not survey.therock.full_size:
         return NOT_NEEDED
     answer = survey.run("ccache", "--version")
-    fix = packages.install("ccache", survey.machine)
     if not answer.ok:
+        fix = packages.install("ccache", survey.machine)
         return warn("no working ccache, so a rebuild compiles everything again", fix)
     version = version_in(answer)
     detail = f"{survey.which('ccache')} {dotted(version)}"
     if survey.machine.host == "windows" and version < (4, 8):
-        return warn(f"{detail} is too old to handle MSVC well", fix)
+        return warn(
+            f"{detail} is too old to handle MSVC well", packages.upgrade("ccache", survey.machine)
+        )
     return ok(detail)

@@ -16,18 +16,12 @@ def blob_id(content: bytes) -> str:
 class BinaryChange:
     data: bytes
     is_delta: bool
-    old_id: str = ""
-    new_id: str = ""
 
-    def applied_to(self, old: bytes | None) -> bytes | None:
-        """None unless `old` is the very file that the patch was made from."""
-        if old is not None and blob_id(old) != self.old_id:
-            return None
+    def applied_to(self, old: bytes) -> bytes | None:
         try:
-            new = b"".join(_delta_pieces(old or b"", self.data)) if self.is_delta else self.data
+            return b"".join(_delta_pieces(old, self.data)) if self.is_delta else self.data
         except ValueError:
             return None
-        return new if self.new_id in (blob_id(new), "0" * 40) else None
 
 
 def read_binary_block(header: bytes, lines: Sequence[bytes]) -> BinaryChange:

@@ -139,13 +139,14 @@ def _apply_file(change: FileDiff, draft: Draft) -> bool:
 
 
 def _changed(change: FileDiff, source: File | None, place: str) -> bytes:
+    old = source.content if source else b""
     if change.binary:
-        content = change.binary.applied_to(source.content if source else None)
-        if content is None:
+        content = change.binary.applied_to(old)
+        if content is None or (source and blob_id(old) != change.old_id):
             raise ConflictError(f"{place} is not the binary file that the diff was made from")
         return content
     try:
-        return apply_hunks(source.content if source else b"", change.hunks).content
+        return apply_hunks(old, change.hunks).content
     except MisfitError as error:
         raise ConflictError(
             f"the hunk for line {error.hunk.old_start} does not fit {place}"
@@ -154,19 +155,17 @@ def _changed(change: FileDiff, source: File | None, place: str) -> bytes:
 
 def _has_change(change: FileDiff, file: File) -> bool:
     if change.binary:
-        return blob_id(file.content) == change.binary.new_id
+        return blob_id(file.content) == change.new_id
+    if change.hunks and change.old_id and blob_id(file.content).startswith(change.old_id):
+        return False
     backward = _fit(file, replace(change, hunks=tuple(hunk.reversed() for hunk in change.hunks)))
     if backward is None or change.old is None:
         return backward is not None and not backward.content
-    if not change.hunks:
-        return True
     forward = _fit(file, change)
-    # Undoing a bare deletion fits anywhere, and so does making a bare addition.
-    if not all(hunk.has_context or hunk.reversed().old_lines for hunk in change.hunks):
-        return False
+    # Without context, an addition fits anywhere, and so does undoing a deletion.
     if forward is None or not any(hunk.old_lines for hunk in change.hunks):
         return True
-    return backward.drift < forward.drift
+    return backward.drift < forward.drift and all(h.reversed().old_lines for h in change.hunks)
 
 
 def _fit(file: File, change: FileDiff) -> Fit | None:

@@ -15,6 +15,9 @@ _GIT_HEADER = re.compile(
     rb"(old mode|new mode|new file mode|deleted file mode|rename from|rename to|copy from|copy to"
     rb"|similarity index|dissimilarity index|index) (.*)"
 )
+_MAIL = re.compile(rb"From [0-9a-f]{40,64} ")
+# `diff -N` dates a file that does not exist to the epoch.
+_EPOCH = re.compile(rb"\t(1970-01-01|1969-12-31) ")
 _QUOTED = r'"(?:\\.|[^"\\])*"'
 _MAKE_AGAIN = "Make it again with `git diff --output=FILE` or `git format-patch`."
 
@@ -29,6 +32,9 @@ class FileDiff:
     executable: bool | None = None
     is_copy: bool = False
     binary: BinaryChange | None = None
+    old_id: str = ""
+    """git's names for the content before and after, perhaps shortened."""
+    new_id: str = ""
 
 
 class DiffSyntaxError(Exception):
@@ -76,7 +82,7 @@ class _Reader:
         in_message = False
         while self.at < len(self.lines):
             self.section, line = self.at, self.peek()
-            if re.match(rb"From [0-9a-f]{40,64} ", line) or line == b"---":
+            if _MAIL.match(line) or line == b"---":
                 in_message = line != b"---"
             if line.startswith(b"diff --git ") and not (in_message and self._message_goes_on()):
                 in_message = False
@@ -96,10 +102,12 @@ class _Reader:
         return found
 
     def _message_goes_on(self) -> bool:
-        """Whether a diff is only quoted in a commit message, which ends at a line of dashes."""
+        """Whether a diff is only quoted in a commit message, which its mail's diffstat follows."""
         for line in self.lines[self.at :]:
-            if line == b"---" or re.match(rb"From [0-9a-f]{40,64} ", line):
-                return line == b"---"
+            if _MAIL.match(line):
+                break
+            if re.match(rb" \d+ files? changed, ", line):
+                return True
         return False
 
     def _at_names(self) -> bool:
@@ -120,9 +128,9 @@ class _Reader:
         elif not headers:
             raise DiffSyntaxError(self.at, "the diff is cut short: nothing follows this line")
         hunks = self._hunks()
-        binary = self._binary(headers.get("index", ""))
+        binary = self._binary()
         modes = {value[-6:] for key, value in headers.items() if "mode" in key or key == "index"}
-        if "160000" in modes and _only_marks_dirty(hunks):
+        if _only_marks_dirty(hunks):
             return []
         if modes & {"120000", "160000"}:
             what = "a symbolic link" if "120000" in modes else "the commit of a submodule"
@@ -143,10 +151,12 @@ class _Reader:
         )
         if change == FileDiff(old, old):
             raise DiffSyntaxError(self.at, "the diff is cut short: no change follows this line")
-        return [change]
+        old_id, _, new_id = headers.get("index", "").partition(" ")[0].partition("..")
+        return [replace(change, old_id=old_id, new_id=new_id)]
 
     def _plain_file(self) -> FileDiff:
-        old, new = _plain_name(self.take()), _plain_name(self.take())
+        old_line, new_line = self.take(), self.take()
+        old, new = _plain_name(old_line), _plain_name(new_line)
         hunks = self._hunks()
         names = [name for name in (old, new) if name]
         if not names:
@@ -157,7 +167,9 @@ class _Reader:
         if set(tops) <= self.top_folders and all(rests):
             names = list(rests)
         path = tree_path(min(reversed(names), key=len))  # Of x.orig and x, it is x.
-        return FileDiff(old and path, new and path, hunks)
+        is_new = not old or (_EPOCH.search(old_line) and not hunks[0].old_start)
+        is_gone = not new or (_EPOCH.search(new_line) and not hunks[0].new_start)
+        return FileDiff(None if is_new else path, None if is_gone else path, hunks)
 
     def _hunks(self) -> tuple[Hunk, ...]:
         hunks = []
@@ -190,7 +202,7 @@ class _Reader:
                 body.append(line + b"\n")
         return tuple(body)
 
-    def _binary(self, index: str) -> BinaryChange | None:
+    def _binary(self) -> BinaryChange | None:
         if self.peek().startswith(b"Binary files "):
             raise _binary_left_out(self.at + 1)
         if self.peek() != b"GIT binary patch":
@@ -199,9 +211,8 @@ class _Reader:
         header, block = self.take(), []
         while line := self.take():
             block.append(line)
-        old_id, _, new_id = index.partition(" ")[0].partition("..")
         try:
-            return replace(read_binary_block(header, block), old_id=old_id, new_id=new_id)
+            return read_binary_block(header, block)
         except ValueError:
             raise DiffSyntaxError(self.section + 1, "the binary data is damaged") from None
 
@@ -213,7 +224,8 @@ def _binary_left_out(line: int) -> DiffSyntaxError:
 
 def _only_marks_dirty(hunks: tuple[Hunk, ...]) -> bool:
     """`git diff` at TheRock's root says so of every submodule that has edits inside."""
-    return len({line[1:].strip().removesuffix(b"-dirty") for h in hunks for line in h.lines}) == 1
+    lines = {line[1:].strip().removesuffix(b"-dirty") for hunk in hunks for line in hunk.lines}
+    return len(lines) == 1 and lines.pop().startswith(b"Subproject commit ")
 
 
 def _decoded(text: bytes) -> str:
@@ -245,8 +257,5 @@ def _git_name(names: str) -> str:
 
 
 def _plain_name(line: bytes) -> str | None:
-    name, _, stamp = _decoded(line[4:]).partition("\t")
-    # `diff -N` dates a file that does not exist to the epoch.
-    if name.strip() == "/dev/null" or re.match(r"(1970-01-01|1969-12-31) \d\d:\d0:00", stamp):
-        return None
-    return _unquoted(name.strip()).replace("\\", "/") or None
+    name = _decoded(line[4:]).partition("\t")[0].strip()
+    return None if name in ("/dev/null", "") else _unquoted(name).replace("\\", "/")

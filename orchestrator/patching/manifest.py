@@ -54,7 +54,7 @@ def _load(reference: str) -> Patch:
 def _from_manifest(path: Path, name: str) -> Patch:
     problems: list[Problem] = []
     try:
-        root = read_document(path, str(path), problems)
+        root = read_document(path, str(path), problems, escapes=True)
         stated = root.value.get("format") if isinstance(root.value, dict) else None
         if stated and (FORMAT.read(stated, "", Reading([])) or 0) > MANIFEST_FORMAT:
             raise PatchError(f"{path} has a format that is newer than this rock", "Upgrade rock.")

@@ -89,7 +89,8 @@ def apply_changes(changes: Changes) -> tuple[PatchReport, ...]:
         if path in before and before[path].pending:
             _remove_leftover_drafts(place)
         if path in changes.writes:
-            _put(changes.writes[path].file, place, depth=len(parents_of(path)))
+            _put(changes.writes[path].file, place)
+        _remove_empty_folders(place.parents[: len(parents_of(path))])
     write_record(changes.record, changes.record_after)
     return tuple(
         replace(report, state="applied") if report.state == "needed" else report
@@ -169,14 +170,17 @@ def _refuse(conflicts: Sequence[ConflictError]) -> None:
         raise PatchError(f"a patch conflict, so no file was changed:{lines}", "\n".join(hints))
 
 
-def _put(file: File | None, place: Path, depth: int) -> None:
-    if file is not None:
+def _put(file: File | None, place: Path) -> None:
+    if file is None:
+        remove(place)
+    else:
         write_atomically(place, file.content, 0o755 if file.executable else None)
-        return
-    remove(place)
-    # As git does, take away the folders that this leaves empty.
+
+
+def _remove_empty_folders(innermost_first: Sequence[Path]) -> None:
+    """As git does after it deletes a file."""
     with contextlib.suppress(OSError):
-        for folder in place.parents[:depth]:
+        for folder in innermost_first:
             folder.rmdir()
 
 

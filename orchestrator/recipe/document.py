@@ -52,15 +52,22 @@ def shown(text: str) -> str:
     return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in short) + '"'
 
 
-def read_document(path: Path, label: str, problems: list[Problem]) -> Node:
-    """Adds to `problems` what can be read past; raises RecipeError for what cannot."""
-    return parse_document(read_text(path, label), label, path.parent, problems)
+def read_document(
+    path: Path, label: str, problems: list[Problem], *, escapes: bool = False
+) -> Node:
+    """Adds to `problems` what can be read past; raises RecipeError for what cannot.
+
+    `escapes` is for files whose values may hold tabs and line breaks.
+    """
+    return parse_document(read_text(path, label), label, path.parent, problems, escapes=escapes)
 
 
-def parse_document(text: str, label: str, folder: Path, problems: list[Problem]) -> Node:
+def parse_document(
+    text: str, label: str, folder: Path, problems: list[Problem], *, escapes: bool = False
+) -> Node:
     _refuse_tab_indents(text, label)
     # PyYAML takes no tab between words, although YAML does.
-    composer = _Composer(text.replace("\t", " "), label, folder, problems)
+    composer = _Composer(text.replace("\t", " "), label, folder, problems, escapes)
     try:
         return composer.document()
     except yaml.MarkedYAMLError as error:
@@ -78,8 +85,11 @@ def parse_document(text: str, label: str, folder: Path, problems: list[Problem])
 class _Composer:
     """Counts what aliases expand to while it reads, so that no document can blow up later."""
 
-    def __init__(self, text: str, label: str, folder: Path, problems: list[Problem]) -> None:
+    def __init__(
+        self, text: str, label: str, folder: Path, problems: list[Problem], escapes: bool
+    ) -> None:
         self.text = text
+        self.escapes = escapes
         self.label = label
         self.folder = folder
         self.problems = problems
@@ -157,7 +167,7 @@ class _Composer:
         value: str = event.value
         if event.style == '"':
             written = self.text[event.start_mark.index : event.end_mark.index]
-            if "\\" in _MEANT_ESCAPE.sub("", written):
+            if not self.escapes and "\\" in _MEANT_ESCAPE.sub("", written):
                 self.problems.append(Problem(at, *_BACKSLASH))
                 value = written[1:-1]
             # JSON writes a rare character as two escapes.

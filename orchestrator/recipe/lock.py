@@ -90,6 +90,11 @@ def _commit(text: str) -> str:
     return text.lower()
 
 
+def _suffix(text: str) -> str:
+    values.local_version(text)
+    return text
+
+
 def _refuse_newer(root: Node) -> None:
     node = root.value.get("format") if isinstance(root.value, dict) else None
     version = _FORMAT.read(node, "format", Reading([])) if node else None
@@ -111,6 +116,7 @@ def _damaged(problem: Problem) -> RecipeError:
 
 _FORMAT = text_kind("a whole number", values.schema_version)
 _TEXT = text_kind("text", values.one_line)
+_SUFFIX = text_kind("a version suffix", _suffix)
 _PIN = Section(
     dict,
     (
@@ -123,7 +129,7 @@ _LOCK = Section(
     dict,
     (
         Field("format", _FORMAT, "The version of this format.", required=True),
-        Field("torch_version_suffix", _TEXT, "Ends the version of each PyTorch wheel."),
+        Field("torch_version_suffix", _SUFFIX, "Ends the version of each PyTorch wheel."),
         Field("pins", ListOf("a list of pins", _PIN), "The resolved refs.", required=True),
     ),
 )

@@ -103,6 +103,12 @@ def test_chunk_borders_change_nothing(parts, data):
     assert streamed(whole, cuts) == redact_bytes(whole, {"MY_SECRET": "open sesame"})
 
 
+@given(st.lists(st.sampled_from([*LEAKS, "\n", "\r\n", "\0", "filler\n" * 900]), max_size=12))
+def test_a_large_block_is_treated_as_its_lines_would_be(parts):
+    block = " ".join(parts).encode()
+    assert redact_bytes(block) == b"\n".join(map(redact_bytes, block.split(b"\n")))
+
+
 @pytest.mark.parametrize("size", [4099, 70_001])
 def test_an_endless_line_is_passed_on_without_a_leak(size):
     whole = f"https://me:pw@host open sesame hf_{BODY} ".encode() * 6000

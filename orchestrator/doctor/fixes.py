@@ -1,0 +1,103 @@
+"""Machine-wide changes: gathering them, making them, or writing them down for an administrator."""
+
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from orchestrator.doctor.machine import Machine
+from orchestrator.doctor.packages import LINUX_INSTALLERS
+from orchestrator.doctor.results import Change, Check
+from orchestrator.system.files import write_atomically
+from orchestrator.system.host import Host
+from orchestrator.system.quoting import command_line, quote_ps1
+
+# Windows installers' codes for "done, but restart".
+_SUCCESS_ON_WINDOWS = (0, 1641, 3010)
+
+_PS1_START = """\
+#Requires -Version 5.1
+#Requires -RunAsAdministrator
+# Written by `rock doctor --fix`. Read it, then run it as administrator.
+$PSNativeCommandArgumentPassing = 'Legacy'
+$script:failed = @()
+
+function Invoke-Change([string]$Purpose, [scriptblock]$Command) {
+  Write-Host "== $Purpose"
+  $global:LASTEXITCODE = -1
+  # The pipe makes PowerShell wait for an installer that has a window.
+  try { & $Command } catch { Write-Host $_ }
+  if (@SUCCESS -notcontains $global:LASTEXITCODE) { $script:failed += $Purpose }
+}
+"""
+_PS1_END = """
+if ($script:failed) {
+  Write-Host "These failed: $($script:failed -join '; ')"
+  exit 1
+}
+Write-Host 'Done. Open a new terminal and run rock doctor again.'
+"""
+
+
+def changes_of(checks: Iterable[Check]) -> list[Change]:
+    """Each change once, with all of a Linux package manager's packages in one command."""
+    changes = list(dict.fromkeys(change for check in checks for change in check.changes))
+    for installer in LINUX_INSTALLERS.values():
+        installs = [change for change in changes if change.argv[: len(installer)] == installer]
+        if not installs:
+            continue
+        names = dict.fromkeys(name for each in installs for name in each.argv[len(installer) :])
+        merged = [Change("Install the missing packages", (*installer, *names))]
+        if installer[0] == "apt-get":
+            merged.insert(0, Change("Refresh the list of packages", ("apt-get", "update")))
+        changes = merged + [change for change in changes if change not in installs]
+    return changes
+
+
+def elevation(machine: Machine, *, can_prompt: bool) -> tuple[str, ...] | None:
+    """The words that make a command run as administrator, or None if there are none."""
+    if machine.is_admin():
+        return ()
+    if machine.host == "windows" or not machine.which("sudo", machine.env):
+        return None
+    if can_prompt:
+        return ("sudo",)
+    return ("sudo", "-n") if machine.run(["sudo", "-n", "true"], machine.env).ok else None
+
+
+def apply(change: Change, elevated: Sequence[str], machine: Machine) -> str | None:
+    """Returns what went wrong, if anything. The installer's own output goes to stderr."""
+    name, *arguments = (*elevated, *change.argv)
+    program = machine.which(name, machine.env)
+    if program is None:
+        return f"{name} was not found"
+    try:
+        sys.stderr.flush()
+        code = subprocess.call([program, *arguments], env=machine.env, stdout=2)
+    except OSError as error:
+        return str(error)
+    succeeded = code in _SUCCESS_ON_WINDOWS if machine.host == "windows" else code == 0
+    return None if succeeded else f"{change.argv[0]} ended with exit code {code}"
+
+
+def write_script(changes: Sequence[Change], folder: Path, host: Host) -> tuple[Path, list[str]]:
+    """Returns the script and the command that runs it."""
+    if host == "linux":
+        path = folder / "rock-fix.sh"
+        lines = ["#!/bin/sh", "# Written by `rock doctor --fix`. Read it, then run it as root."]
+        lines.append("status=0")
+        for change in changes:
+            lines += ["", f"# {change.purpose}", f"{command_line(change.argv, host)} || status=1"]
+        write_atomically(path, "\n".join([*lines, "", 'exit "$status"', ""]), mode=0o755)
+        return path, ["sh", str(path)]
+    path = folder / "rock-fix.ps1"
+    steps = [
+        f"Invoke-Change {quote_ps1(change.purpose)} {{\n"
+        f"  {command_line(change.argv, host)} | Out-Host\n}}"
+        for change in changes
+    ]
+    start = _PS1_START.replace("SUCCESS", str(_SUCCESS_ON_WINDOWS))
+    text = "\n".join([start, *steps, _PS1_END])
+    # Without the byte-order mark, Windows PowerShell reads it in the system's code page.
+    write_atomically(path, text.replace("\n", "\r\n").encode("utf-8-sig"))
+    return path, ["powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", str(path)]

@@ -1,0 +1,195 @@
+"""The interpreter must compute what real CMake computes."""
+
+import random
+
+import pytest
+
+from orchestrator.errors import UsageError
+from orchestrator.therock.cmake_language import parse
+from orchestrator.therock.configuration import configure
+from tests.therock.trees import cmake, write_tree
+
+SCRIPTS = {
+    "comments": """
+        #[=[ set(out hidden) ]] ]=]
+        SET (out a # b ) "
+          #[[ c ]] "d # e" [==[f ]] ${g}]==] (h) i\\ j -Dk="l m")
+    """,
+    "references": """
+        set(inner b)
+        set(a_b "x;y")
+        set(out "${a_${inner}}|\\${kept}|${missing}|\\"|}|$|one\\
+        two" ${a_b} ${missing} "")
+    """,
+    "scopes": """
+        function(f first)
+          set(local 1)
+          set(out "${first}/${ARGC}/${ARGN}/${ARGV2}" PARENT_SCOPE)
+          return()
+          set(out late PARENT_SCOPE)
+        endfunction()
+        macro(m name)
+          set(${name} "${ARGN}")
+        endmacro()
+        F(a b "c d")
+        m(kept 1 2)
+        block(PROPAGATE shared)
+          set(shared yes)
+          set(local 2)
+        endblock()
+        string(APPEND out " ${local} ${kept} ${shared}")
+    """,
+    "cache": """
+        set(a first CACHE STRING "")
+        set(a second CACHE STRING "")
+        set(b first CACHE STRING "")
+        set(b second CACHE STRING "" FORCE)
+        set(c normal)
+        option(c "" ON)
+        option(d "")
+        set(a shadow)
+        include(CMakeDependentOption)
+        cmake_dependent_option(e "" ON "b;NOT d" OFF)
+        cmake_dependent_option(f "" ON "b AND (d OR missing)" forced)
+        set(out "${a} $CACHE{a} ${b} ${c} ${d} ${e} ${f}")
+    """,
+    "loops": """
+        set(items a b c d)
+        foreach(item IN LISTS items missing ITEMS e)
+          if(item STREQUAL "b")
+            continue()
+          elseif(item MATCHES "^(d)$")
+            list(APPEND out "${CMAKE_MATCH_1}!")
+            break()
+          else()
+            list(APPEND out ${item})
+          endif()
+        endforeach()
+        foreach(n RANGE 2)
+          foreach(m RANGE 1 6 4)
+            list(APPEND out ${n}${m})
+          endforeach()
+        endforeach()
+        set(n 0)
+        while(n LESS 3)
+          math(EXPR n "${n} + 2")
+        endwhile()
+        list(APPEND out ${n})
+    """,
+    "arguments": """
+        function(f)
+          cmake_parse_arguments(PARSE_ARGV 1 A "ON1;ON2" "ONE;NONE" "MANY")
+          set(out "${A_ON1} ${A_ON2} ${A_ONE} ${A_NONE} ${A_MANY} ${A_UNPARSED_ARGUMENTS}"
+            PARENT_SCOPE)
+        endfunction()
+        f(skipped stray MANY a b ON1 loose ONE x extra MANY c)
+    """,
+    "lists": """
+        set(l c a b a)
+        list(REMOVE_DUPLICATES l)
+        list(SORT l)
+        list(PREPEND l z)
+        list(INSERT l 1 y)
+        list(REMOVE_ITEM l b)
+        list(REVERSE l)
+        list(FILTER l EXCLUDE REGEX "^y")
+        list(TRANSFORM l PREPEND -)
+        list(LENGTH l size)
+        list(GET l -1 last)
+        list(FIND l -a at)
+        list(JOIN l + joined)
+        set(out "${joined} ${size} ${last} ${at}")
+    """,
+    "strings": """
+        string(TOUPPER "rocm-smi" a)
+        string(REPLACE "-" "_" a ${a})
+        string(REGEX REPLACE "([A-Z]+)_(.*)" "\\\\2.\\\\1" b ${a})
+        string(REGEX MATCH "[0-9]+" c "gfx1030")
+        string(FIND "k=v" "=" d)
+        string(SUBSTRING "k=v" ${d} -1 e)
+        string(JSON f GET [[{"version": "7.1"}]] version)
+        string(JOIN " " out ${a} ${b} ${c} ${e} ${f})
+    """,
+    "properties": """
+        set_property(GLOBAL APPEND PROPERTY p a)
+        set_property(GLOBAL APPEND PROPERTY p b c)
+        get_property(p GLOBAL PROPERTY p)
+        get_property(q GLOBAL PROPERTY q SET)
+        set(path a/b)
+        cmake_path(APPEND path ../c d)
+        cmake_path(NORMAL_PATH path)
+        cmake_path(GET path PARENT_PATH parent)
+        set(out "${p} ${q} ${parent}")
+    """,
+}
+
+
+def both(folder, script):
+    start = "cmake_minimum_required(VERSION 3.25)\n"
+    tree = write_tree(folder, {"CMakeLists.txt": start + script + '\nmessage("<${out}>")\n'})
+    real = cmake("-P", folder / "CMakeLists.txt")
+    return f"<{configure(tree, 'linux').variables['out']}>\n", real
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_agrees_with_cmake(tmp_path, name):
+    ours, real = both(tmp_path, SCRIPTS[name])
+    assert ours == real
+
+
+def test_random_conditions_agree_with_cmake(tmp_path):
+    chance = random.Random(2)
+    values = ["ON", "off", "0", "2", '""', '"yes"', '"word"', "word", "empty", "lost", "missing"]
+    values += ["version", "1.10", "1.9", "a"]
+    comparisons = ["STREQUAL", "EQUAL", "LESS", "STRLESS", "GREATER_EQUAL"]
+
+    def condition(depth):
+        one, other = chance.choices(values, k=2)
+        forms = [one, f"NOT {one}", f"DEFINED {one}", f"{one} IN_LIST items"]
+        forms += [f"NOT {one} {chance.choice(comparisons)} {other}", f'{one} MATCHES "^[a-z]"']
+        forms += [f"version VERSION_{chance.choice(['LESS', 'EQUAL'])} {chance.choice(values)}"]
+        if depth and chance.random() < 0.7:
+            left, right = condition(depth - 1), condition(depth - 1)
+            forms = [f"{left} AND {right}", f"{left} OR {right}", f"NOT ({left}) OR ({right})"]
+        return chance.choice(forms)
+
+    script = 'set(word a)\nset(empty "")\nset(lost x-NOTFOUND)\nset(version 1.9)\nset(items a 2)\n'
+    for number in range(600):
+        script += f"if({condition(3)})\nlist(APPEND out {number})\nendif()\n"
+    ours, real = both(tmp_path, script)
+    assert ours == real
+
+
+def test_line_ends_and_a_byte_order_mark_change_nothing():
+    text = 'if(a)\n  set(b "c\nd") # e\nendif()\n'
+    assert parse("\ufeff" + text.replace("\n", "\r\n")) == parse(text)
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("\nset(a", "line 2 is never closed"),
+        ("if(a)", "has no endif"),
+        ("endforeach()", "no opening command"),
+        ("set(a)\n<<<<<<< HEAD", "not a command"),
+        ("function(f)\nf()\nendfunction()\nf()", "without end"),
+        ("include(CMakeLists.txt)", "without end"),
+        ("foreach(n RANGE 99999999)\nendforeach()", "never ends"),
+    ],
+)
+def test_code_that_cannot_be_followed_is_a_clear_error(tmp_path, script, cause):
+    with pytest.raises(UsageError, match=cause):
+        configure(write_tree(tmp_path, {"CMakeLists.txt": script}), "linux")
+
+
+def test_nothing_is_run_or_written_and_nothing_outside_is_read(tmp_path):
+    (tmp_path / "outside.cmake").write_text("set(leaked 1)")
+    script = f"""
+        file(WRITE "{tmp_path.as_posix()}/written" "")
+        execute_process(COMMAND cmake -E touch "{tmp_path.as_posix()}/touched")
+        include(../outside.cmake)
+        include("{tmp_path.as_posix()}/outside.cmake")
+    """
+    tree = write_tree(tmp_path / "tree", {"CMakeLists.txt": script})
+    assert "leaked" not in configure(tree, "linux").variables
+    assert {path.name for path in tmp_path.iterdir()} == {"tree", "outside.cmake"}
