@@ -110,7 +110,7 @@ def forecast(
 ) -> dict[str, Decision]:
     """Before anything runs. A stage inherits the changes of those that it needs."""
     decisions: dict[str, Decision] = {}
-    receipts = {}
+    receipts: dict[str, Receipt] = {}
     for stage in stages:
         decision = decide(stage, seen[stage.name], receipts, stages, redo)
         inherited = [change for name in stage.needs for change in decisions[name].changes]

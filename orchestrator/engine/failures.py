@@ -84,8 +84,9 @@ def _stalled(setup: Setup, stage: Stage, failed: CommandFailedError, attempt: in
             f"it was waiting in `{waiting[-1].command_line[:200]}`" if waiting else "no cause found"
         )
         cure = "A program may be waiting for an answer, a lock or a virus scanner."
+    idle = spoken(settings.hang_timeout)
     error = HangError(
-        f"stage {stage.name} hung{where}, doing nothing for {spoken(settings.hang_timeout)}: {cause}",
+        f"stage {stage.name} hung{where}, doing nothing for {idle}: {cause}",
         f"{cure} Its processes: {report}",
         log=workspace.log(stage.name),
     )

@@ -139,7 +139,7 @@ def _result_of(stage: Stage, key: str) -> str:
 
 
 def _sleep(seconds: float, cancel: threading.Event) -> bool:
-    """Returns whether it was cancelled. In short naps, since Windows delivers Ctrl-C between them."""
+    """Returns whether it was cancelled. Windows delivers Ctrl-C only between naps."""
     end = time.monotonic() + seconds
     while time.monotonic() < end and not cancel.wait(0.1):
         pass

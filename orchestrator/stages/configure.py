@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from orchestrator.stages.marks import Mark
-from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
+from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Word
 from orchestrator.stages.setup import Setup
 from orchestrator.system.files import remove
 from orchestrator.therock.build_folder import clear_results, discard, project_folders, reconfigure
@@ -35,7 +35,7 @@ def plan_configure(setup: Setup) -> Stage:
     workspace, selection = setup.workspace, setup.selection
     defines = {"Python3_EXECUTABLE": setup.tool("python").as_posix(), **cmake_defines(setup)}
     # --fresh, because features and removed options would otherwise stick in the cache.
-    argv = (
+    argv: tuple[Word, ...] = (
         *(setup.tool("cmake"), "--fresh", "-S", workspace.source, "-B", workspace.build, "-GNinja"),
         *(f"-D{name}={value}" for name, value in defines.items()),
     )

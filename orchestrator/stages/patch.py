@@ -23,7 +23,7 @@ def plan_patch(setup: Setup) -> Stage:
         [patch.name, patch.digest, [setup.pinned(each.repo, each.ref) for each in patch.sources]]
         for patch in setup.patches
     ]
-    command = ("rock", "patches", *setup.invocation, "--workspace", setup.workspace.root, "--apply")
+    command = ("rock", "patches", *setup.invocation, "--apply", "--source", str(source))
     by_hand = (Run(command, setup.workspace.root),) if patches else ()
     return Stage(
         "patch",

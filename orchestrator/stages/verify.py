@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from orchestrator.errors import VerifyError
 from orchestrator.stages.build import artifact_folders
 from orchestrator.stages.manifest import describe_build, publish
-from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
+from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Word
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.venvs import create_venv, install_local, pip_install, sdk_requirements
 from orchestrator.system.commands import capture
@@ -26,7 +26,7 @@ def plan_verify(setup: Setup, earlier: Sequence[Stage]) -> Stage:
     workspace, selection = setup.workspace, setup.selection
     publishers = [stage for stage in earlier if stage.publishes]
     subject = workspace.wheelhouse if publishers else workspace.sdk
-    by_hand = ["rock", "verify", subject, "--targets", ";".join(selection.targets)]
+    by_hand: list[Word] = ["rock", "verify", subject, "--targets", ";".join(selection.targets)]
     for target, projects in selection.exclusions.items():
         by_hand += [word for name in projects for word in ("--exclude", f"{target}={name}")]
     check = Call(
