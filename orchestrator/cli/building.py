@@ -1,14 +1,26 @@
 """What `rock build` and `rock resume` share."""
 
+import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
-from orchestrator.cli.output import print_json
+from orchestrator.cli.output import console, print_json
 from orchestrator.cli.views.outcome import print_outcome
 from orchestrator.cli.views.plain import PlainView
 from orchestrator.engine.build import build
+from orchestrator.engine.progress import Listener
 from orchestrator.engine.request import Request
 from orchestrator.system.settings import Settings, load_settings
+
+
+def choose_view(*, to_stderr: bool, verbose: bool) -> Listener:
+    stream = sys.stderr if to_stderr else sys.stdout
+    if verbose or not stream.isatty() or os.environ.get("TERM") == "dumb":
+        return PlainView(to_stderr=to_stderr, verbose=verbose)
+    from orchestrator.cli.views.live import LiveView
+
+    return LiveView(console(stderr=to_stderr))
 
 
 def run_build(
@@ -24,8 +36,9 @@ def run_build(
     **flags: object,
 ) -> int:
     request = find_request(reference, overrides, load_settings(**flags))
-    view = PlainView(to_stderr=as_json, verbose=verbose)
-    run = build(request, view, until=until, redo=redo, yes=yes)
+    run = build(
+        request, choose_view(to_stderr=as_json, verbose=verbose), until=until, redo=redo, yes=yes
+    )
     print_outcome(run, to_stderr=as_json)
     if as_json:
         print_json(run.to_json())

@@ -35,6 +35,10 @@ offline_option = click.option(
     "--offline", is_flag=True, default=None, help="Use only what rock has cached."
 )
 
+yes_option = click.option(
+    "--yes", "-y", is_flag=True, help="Agree to discard finished work, if need be."
+)
+
 host_option = click.option(
     "--host",
     type=click.Choice(["linux", "windows"], case_sensitive=False),
@@ -59,7 +63,7 @@ _BUILD_OPTIONS = (
         help="Leave out a check of `rock doctor`.",
     ),
     offline_option,
-    click.option("--yes", "-y", is_flag=True, help="Agree to discard finished work, if need be."),
+    yes_option,
     click.option("--verbose", "-v", is_flag=True, help="Stream the build's own output."),
 )
 

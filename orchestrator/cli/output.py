@@ -26,3 +26,10 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def ask(question: str) -> bool | None:
+    """None where there is no terminal, and so nobody to wait for."""
+    import sys
+
+    return click.confirm(question, err=True) if sys.stdin and sys.stdin.isatty() else None

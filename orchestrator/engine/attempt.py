@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from orchestrator.engine.progress import Listener, StageResult
+from orchestrator.engine.usage import UsageLog
 from orchestrator.stages.model import Run
 from orchestrator.stages.setup import Setup
 from orchestrator.system.commands import capture
@@ -39,6 +40,7 @@ class Attempt(Observer):
     env: Mapping[str, str]
     jobs: int
     cancel: threading.Event
+    usage: UsageLog
     started: float = field(default_factory=time.monotonic)
 
     def note(self, text: str) -> None:
@@ -57,6 +59,7 @@ class Attempt(Observer):
         self.listener.output(self.result, chunk)
 
     def sample(self, sample: Sample) -> None:
+        self.usage.add(self.result.name, sample)
         self.listener.sample(self.result, sample)
 
     def warning(self, text: str) -> None:

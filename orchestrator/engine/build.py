@@ -25,8 +25,6 @@ def build(
             plain = not (until or redo or request.faults)
             if plain and (run := sealed_run(request, signature)):
                 remember(request)
-                listener.run_started(run)
-                listener.run_ended(run)
                 return run
 
     # Imported here, since a build with nothing to do needs none of it.

@@ -97,6 +97,13 @@ class Journal:
         for path in (self.folder / stage).glob("done-*"):
             remove(path)
 
+    def start_afresh(self, stage: str) -> None:
+        """For a stage whose files are about to be deleted."""
+        inputs = self.details(stage).inputs
+        remove(self.folder / stage)
+        with contextlib.suppress(OSError):  # the disk may be full until they are
+            self._write(stage, Details(inputs))
+
     def _write(self, stage: str, details: Details) -> None:
         write_json(self.folder / stage / "details.json", {"format": _FORMAT, **vars(details)})
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from orchestrator.errors import RockError
 from orchestrator.stages.workspace import Workspace
-from orchestrator.system.files import write_json
+from orchestrator.system.files import read_json, write_json
 
 if TYPE_CHECKING:
     from orchestrator.diagnosis.model import Diagnosis
@@ -32,6 +32,9 @@ class StageResult:
     seconds: float = 0.0
     attempts: int = 0
     started: float | None = None
+    attempt_started: float | None = None
+    expected_seconds: float | None = None
+    """What earlier builds say that it will take."""
 
 
 @dataclass
@@ -76,6 +79,9 @@ class RunResult:
         """For `rock status` and `rock report`. A build never fails over it."""
         from orchestrator.system.secrets import redact_json
 
+        idle = not self.error and not any(stage.started for stage in self.stages)
+        if idle and (read_json(run_file(self.workspace)) or {}).get("verified") and self.verified:
+            return  # the run that did the work is the one worth a report
         times = {"pid": os.getpid(), "started": self.started, "ended": self.ended}
         with self._saving, contextlib.suppress(OSError):
             record = {"format": RUN_FORMAT, **times, **self.to_json()}

@@ -95,6 +95,8 @@ def run_stages(
     )
     damaged = {name for name, each in seen.items() if each.damaged}
     runner = StageRunner(setup, survey, run, listener, env, damaged, losing)
+    for stage in to_run:
+        runner.estimate(stage.name, seen[stage.name])
     listener.run_started(run)
     try:
         with stay_awake(), unfrozen_console():

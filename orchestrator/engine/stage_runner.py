@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 
 from orchestrator.diagnosis.model import Retry
 from orchestrator.engine.attempt import Attempt, CommandFailedError
-from orchestrator.engine.decide import input_digests, key_of, short_digest
+from orchestrator.engine.decide import Seen, input_digests, key_of, short_digest
 from orchestrator.engine.failures import Failure, judge
 from orchestrator.engine.journal import Receipt
 from orchestrator.engine.preflight import stage_environment
 from orchestrator.engine.progress import Listener, RunResult
 from orchestrator.engine.survey import Survey
+from orchestrator.engine.timings import Timings
+from orchestrator.engine.usage import UsageLog
 from orchestrator.errors import RockError
 from orchestrator.stages.model import Run, Stage
 from orchestrator.stages.setup import Setup
@@ -37,6 +39,16 @@ class StageRunner:
 
     def __post_init__(self) -> None:
         self.jobs = self.setup.settings.jobs or default_jobs()
+        self._usage = UsageLog(self.setup.workspace)
+        self._timings = Timings(self.setup, self.jobs)
+        self._whole: set[str] = set()
+
+    def estimate(self, stage: str, seen: Seen) -> None:
+        """A rerun on top of finished work may take any time, so it neither gets nor gives one."""
+        if seen.receipt is None or stage in self.starting_over:
+            self._whole.add(stage)
+            spent = 0.0 if stage in self.starting_over else seen.details.work
+            self.run.stage(stage).expected_seconds = self._timings.left(stage, spent)
 
     def warn(self, text: str) -> None:
         self.run.warnings.append(text)
@@ -51,7 +63,6 @@ class StageRunner:
         if not result.attempts and log.exists():
             with contextlib.suppress(OSError):  # on Windows, `rock logs --follow` may hold it
                 log.replace(log.with_suffix(".previous.log"))
-        self.run.save()
         self.listener.stage_started(result)
         began, succeeded = time.monotonic(), False
         try:
@@ -88,9 +99,13 @@ class StageRunner:
     ) -> Failure | None:
         result = self.run.stage(stage.name)
         result.attempts += 1
+        result.attempt_started = time.time()
+        self.run.save()
         env = stage_environment(self.base_env, stage)
         key = key_of(stage, receipts)
-        attempt = Attempt(self.setup, result, self.listener, self.warn, key, env, self.jobs, cancel)
+        attempt = Attempt(
+            self.setup, result, self.listener, self.warn, key, env, self.jobs, cancel, self._usage
+        )
         try:
             with stage.guard(attempt):
                 self._perform(stage, attempt, receipts)
@@ -130,6 +145,8 @@ class StageRunner:
         if seconds > _WORTH_FLUSHING and hasattr(os, "sync"):
             os.sync()  # or a power cut could leave the receipt without the files
         journal.finish(name, receipt, outputs, seconds)
+        if name in self._whole:
+            self._timings.record(name, journal.details(name).work)
 
 
 def _result_of(stage: Stage, key: str) -> str:

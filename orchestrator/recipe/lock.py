@@ -102,7 +102,7 @@ def _refuse_newer(root: Node) -> None:
         raise refusal(
             node.position,
             f"the lock file has format {version}, which is newer than this rock",
-            "Upgrade rock, or delete the file to resolve every ref again.",
+            "Upgrade rock, or resolve every ref again with `rock lock --update`.",
         )
 
 
@@ -110,7 +110,7 @@ def _damaged(problem: Problem) -> RecipeError:
     return refusal(
         problem.position,
         f"the lock file is damaged: {problem.message}",
-        "Restore it, or delete it to resolve every ref again.",
+        "Restore it, or resolve every ref again with `rock lock --update`.",
     )
 
 

@@ -8,7 +8,7 @@ from orchestrator.errors import PatchError
 from orchestrator.patching.manifest import automatic_patches
 from orchestrator.patching.model import Patch
 from orchestrator.patching.reconcile import Changes, apply_changes, plan_changes
-from orchestrator.patching.record import read_record
+from orchestrator.patching.record import fingerprint, read_record
 from orchestrator.sources.mirror import Mirror
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
 from orchestrator.stages.setup import Setup
@@ -23,7 +23,7 @@ def plan_patch(setup: Setup) -> Stage:
         [patch.name, patch.digest, [setup.pinned(each.repo, each.ref) for each in patch.sources]]
         for patch in setup.patches
     ]
-    command = ("rock", "patches", *setup.invocation, "--apply", "--source", str(source))
+    command = ("rock", "patches", *setup.invocation, "--apply-to", str(source))
     by_hand = (Run(command, setup.workspace.root),) if patches else ()
     return Stage(
         "patch",
@@ -32,7 +32,7 @@ def plan_patch(setup: Setup) -> Stage:
         needs=("fetch",),
         actions=(Call("apply the patches", partial(_apply, setup), by_hand),),
         outputs=Outputs(
-            files=lambda: [source / path for path in read_record(_record(setup)) or ()]
+            files=lambda: [source / path for path in read_record(_record(source)) or ()]
         ),
         result="run",
         failure=PatchError,
@@ -40,9 +40,19 @@ def plan_patch(setup: Setup) -> Stage:
     )
 
 
-def _record(setup: Setup) -> Path:
+def _record(source: Path) -> Path:
     """Inside the checkout, so that it goes when the checkout does."""
-    return setup.workspace.source / ".git" / "rock-patches.json"
+    return source / ".git" / "rock-patches.json"
+
+
+def files_as_patched(source: Path) -> set[Path]:
+    """Those that differ from git's only by what rock wrote."""
+    return {
+        source / path
+        for path, written in (read_record(_record(source)) or {}).items()
+        if (source / path).is_file()
+        and fingerprint((source / path).read_bytes()) in written.fingerprints
+    }
 
 
 def _states_file(setup: Setup) -> Path:
@@ -54,14 +64,14 @@ def patch_states(setup: Setup) -> dict[str, str]:
     return dict((read_json(_states_file(setup)) or {}).get("states", {}))
 
 
-def pending_changes(setup: Setup, patches: Sequence[Patch]) -> Changes:
+def pending_changes(setup: Setup, patches: Sequence[Patch], source: Path) -> Changes:
     overlays = {}
     for overlay in (each for patch in patches for each in patch.sources):
         mirror = Mirror(overlay.repo, setup.settings, sparse=True)
         commit = setup.pinned(overlay.repo, overlay.ref)
         mirror.fetch_files(commit, overlay.folder)
         overlays[overlay] = (mirror.repository, commit)
-    return plan_changes(setup.workspace.source, patches, _record(setup), overlays)
+    return plan_changes(source, patches, _record(source), overlays)
 
 
 def make_changes(setup: Setup, changes: Changes) -> list[str]:
@@ -76,7 +86,7 @@ def make_changes(setup: Setup, changes: Changes) -> list[str]:
 
 
 def reconcile(setup: Setup, context: Context, patches: Sequence[Patch]) -> Changes:
-    changes = pending_changes(setup, patches)
+    changes = pending_changes(setup, patches, setup.workspace.source)
     for name in make_changes(setup, changes):
         context.note(f"the sources of {name} changed")
     return changes

@@ -30,7 +30,7 @@ def plan_tools(setup: Setup) -> Stage:
     programs = (*map(setup.tool, ("python", "cmake", "ninja")), seeds_folder(setup))
     requirements = setup.workspace.source / REQUIREMENTS
     # The patch stage comes later, so a patched list is written out here.
-    if patched := setup.tree.patched.get(REQUIREMENTS):
+    if patched := not setup.standalone and setup.tree.patched.get(REQUIREMENTS):
         requirements = setup.tools / REQUIREMENTS
     root = setup.workspace.root
     create = Run((*setup.python.command, "-m", "venv", setup.tools), root)

@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 def plan_verify(setup: Setup, earlier: Sequence[Stage]) -> Stage:
     workspace, selection = setup.workspace, setup.selection
     publishers = [stage for stage in earlier if stage.publishes]
-    subject = workspace.wheelhouse if publishers else workspace.sdk
-    by_hand: list[Word] = ["rock", "verify", subject, "--targets", ";".join(selection.targets)]
+    folders = [stage.outputs.packages for stage in publishers if stage.outputs.packages]
+    by_hand: list[Word] = ["rock", "verify", *(folders or [workspace.sdk])]
+    by_hand += ["--targets", ";".join(selection.targets)]
     for target, projects in selection.exclusions.items():
         by_hand += [word for name in projects for word in ("--exclude", f"{target}={name}")]
     check = Call(

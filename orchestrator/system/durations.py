@@ -2,6 +2,8 @@
 
 
 def spoken(seconds: float) -> str:
+    if 0.05 <= seconds < 0.95:
+        return f"{seconds:.1f}s"
     minutes, rest = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     if hours:

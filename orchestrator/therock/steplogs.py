@@ -20,6 +20,7 @@ class Step:
     exit_code: int | None
     progress: tuple[int, int] | None
     last_line: str
+    written: float
 
 
 def read_steps(build: Path, *, since: float = 0) -> list[Step]:
@@ -58,4 +59,5 @@ def _read_step(log: Path, since: float) -> Step | None:
         exit_code=int(end[2]) if end else None,
         progress=(int(counts[-1][0]), int(counts[-1][1])) if counts else None,
         last_line=lines[-1] if lines else "",
+        written=status.st_mtime,
     )

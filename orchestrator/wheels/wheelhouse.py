@@ -22,6 +22,15 @@ def _listed(manifest: Mapping[str, Any]) -> set[str]:
     return {package["file"] for package in manifest.get("packages", ())}
 
 
+def own_files(wheelhouse: Path) -> list[Path]:
+    """What rock put there."""
+    listed = _listed(read_manifest(wheelhouse))
+    return [
+        *(file for file in packages_in(wheelhouse) if file.name in listed),
+        wheelhouse / MANIFEST,
+    ]
+
+
 def holds_exactly(wheelhouse: Path, packages: Sequence[Path]) -> bool:
     names = {package.name for package in packages}
     present = {file.name for file in packages_in(wheelhouse)}

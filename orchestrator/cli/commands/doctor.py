@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from orchestrator.cli.options import optional_recipe_options
-from orchestrator.cli.output import console, json_option, print_json
+from orchestrator.cli.output import ask, console, json_option, print_json
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -124,7 +124,7 @@ def _offer(
         out.print(f"\nThey need an administrator, so rock wrote a script. Run this {where}:")
         out.print(f"  {command_line(argv, machine.host)}", style="bold")
         return False, script
-    if not yes and not _agreed():
+    if not yes and not ask("Make these changes?"):
         out.print("Nothing was changed. --yes makes the changes without asking.")
         return False, None
     for change in changes:
@@ -132,11 +132,3 @@ def _offer(
         if problem := fixes.apply(change, elevated, machine):
             out.print(f"That failed: {problem}", style="red")
     return True, None
-
-
-def _agreed() -> bool:
-    """With no terminal there is nobody to wait for, and the answer is no."""
-    if sys.stdin is None or not sys.stdin.isatty():
-        return False
-    click.echo("Make these changes? [y/N] ", nl=False, err=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")

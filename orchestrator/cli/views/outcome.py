@@ -1,5 +1,7 @@
 """The last screen of a build: what it made, or why it stopped and how to go on."""
 
+import textwrap
+
 import click
 
 from orchestrator.engine.progress import RunResult
@@ -15,7 +17,7 @@ def print_outcome(run: RunResult, *, to_stderr: bool) -> None:
         click.echo("\n".join(_success_lines(run)), err=to_stderr)
 
 
-def _command(*words: object) -> str:
+def rock_command(*words: object) -> str:
     from orchestrator.system.quoting import command_line
 
     return command_line(["rock", *map(str, words)], current_host())
@@ -24,23 +26,22 @@ def _command(*words: object) -> str:
 def _success_lines(run: RunResult) -> list[str]:
     workspace = run.workspace
     packages = packages_in(workspace.wheelhouse)
-    lines = [""]
+    idle = not any(stage.attempts for stage in run.stages)
+    lines = ["Nothing to do: every stage is up to date." if idle and run.verified else ""]
     if not run.verified:
-        return [
-            *lines,
-            f"Stopped as asked. Go on with: {_command('resume', '--workspace', workspace.root)}",
-        ]
+        resume = rock_command("resume", "--workspace", workspace.root)
+        return [*lines, f"Stopped as asked. Go on with: {resume}"]
     if packages:
         lines += [
             f"Verified packages in {workspace.wheelhouse}:",
             *(f"  {each.name}" for each in packages),
         ]
         lines.append(
-            f"Install them with: {_command('install', workspace.wheelhouse, '--venv', 'DIR')}"
+            f"Install them with: {rock_command('install', workspace.wheelhouse, '--venv', 'DIR')}"
         )
     else:
         lines.append(f"The verified SDK is in {workspace.sdk}")
-    return [*lines, "", run.notice] if run.notice else lines
+    return [*lines, "", *textwrap.wrap(run.notice, 79)] if run.notice else lines
 
 
 def _failure_lines(run: RunResult, error: RockError) -> list[str]:
@@ -58,5 +59,5 @@ def _failure_lines(run: RunResult, error: RockError) -> list[str]:
     lines[0] = f"error: {lines[0]}"
     if error.log:
         lines.append(f"Log:   {error.log}")
-    lines.append(f"Go on: {_command('resume', '--workspace', run.workspace.root)}")
+    lines.append(f"Go on: {rock_command('resume', '--workspace', run.workspace.root)}")
     return ["", *map(redact, lines)]

@@ -1,16 +1,18 @@
 """A build as plain lines, for pipes and log files."""
 
-import sys
 import time
 from typing import TYPE_CHECKING
 
 import click
 
+from orchestrator.cli.output import ask
 from orchestrator.engine.progress import Listener, RunResult, StageResult
 from orchestrator.system.durations import spoken
 
 if TYPE_CHECKING:
     from orchestrator.system.supervisor import Sample
+
+HEARTBEAT_SECONDS = 30.0
 
 
 class PlainView(Listener):
@@ -19,15 +21,19 @@ class PlainView(Listener):
         self._verbose = verbose
         self._last_line = time.monotonic()
 
-    def _say(self, text: str) -> None:
+    def _say(self, text: str | bytes, *, err: bool = False) -> None:
         self._last_line = time.monotonic()
-        click.echo(text, err=self._to_stderr)
+        try:
+            click.echo(text, nl=isinstance(text, str), err=err or self._to_stderr)
+        except OSError:
+            self._verbose = False  # a closed pipe or terminal must not cost the build
 
     def confirm(self, question: str) -> bool | None:
-        return click.confirm(question, err=True) if sys.stdin and sys.stdin.isatty() else None
+        return ask(question)
 
     def run_started(self, run: RunResult) -> None:
-        self._say(f"Building {run.name} for {', '.join(run.targets)} in {run.workspace.root}")
+        self._run = run
+        self._say(heading(run))
         for warning in run.warnings:
             self.warning(warning)
 
@@ -35,15 +41,33 @@ class PlainView(Listener):
         self._say(f"{stage.name}: started ({stage.reason})")
 
     def stage_ended(self, stage: StageResult) -> None:
-        self._say(f"{stage.name}: {stage.status} in {spoken(stage.seconds)}")
+        how = {"skipped": f"skipped ({stage.reason})", "ran": f"done in {spoken(stage.seconds)}"}
+        self._say(
+            f"{stage.name}: {how.get(stage.status, f'stopped after {spoken(stage.seconds)}')}"
+        )
 
     def output(self, stage: StageResult, chunk: bytes) -> None:
         if self._verbose:
-            click.echo(chunk, nl=False, err=self._to_stderr)
+            self._say(chunk)
 
     def sample(self, stage: StageResult, sample: "Sample") -> None:
-        if time.monotonic() - self._last_line > 60:
-            self._say(f"{stage.name}: still running")
+        if time.monotonic() - self._last_line < HEARTBEAT_SECONDS:
+            return
+        from orchestrator.cli.views.activity import elapsed, step_words, steps_now, time_left
+        from orchestrator.system.sizes import spoken_size
+
+        steps, _ = steps_now(self._run.workspace, [stage])
+        parts = [
+            f"running for {spoken(elapsed(stage))}",
+            f"{sample.cpu_cores:.1f} cores, {spoken_size(sample.memory)}",
+            ", ".join(map(step_words, steps)),
+            time_left(self._run.stages),
+        ]
+        self._say(f"{stage.name}: {'; '.join(filter(None, parts))}")
 
     def warning(self, text: str) -> None:
-        click.echo(f"warning: {text}", err=True)
+        self._say(f"warning: {text}", err=True)
+
+
+def heading(run: RunResult) -> str:
+    return f"Building {run.name} for {', '.join(run.targets)} in {run.workspace.root}"

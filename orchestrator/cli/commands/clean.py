@@ -1,0 +1,63 @@
+"""rock clean"""
+
+import click
+
+from orchestrator.cli.options import optional_recipe_options, yes_option
+from orchestrator.cli.output import json_option, print_json
+
+
+@click.command("clean", short_help="Free the disk space that a build takes.")
+@optional_recipe_options
+@click.option("--stage", "stages", metavar="STAGE", multiple=True, help="Only what it made.")
+@click.option("--all", "everything", is_flag=True, help="The sources, logs and wheelhouse too.")
+@click.option("--dry-run", is_flag=True, help="Only list what would go.")
+@yes_option
+@json_option
+@click.pass_context
+def command(
+    ctx: click.Context,
+    reference: str | None,
+    overrides: tuple[str, ...],
+    workspace: str | None,
+    stages: tuple[str, ...],
+    everything: bool,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Delete a workspace's compiled files and venvs. The wheelhouse, sources and logs stay.
+
+    It deletes only what rock made, and keeps a copy of any source file that you have changed.
+    """
+    from orchestrator.cli.output import ask
+    from orchestrator.engine.cleaning import carry_out, plan_cleaning
+    from orchestrator.engine.workspaces import find_workspace, holding
+    from orchestrator.errors import UsageError
+    from orchestrator.system.settings import load_settings
+    from orchestrator.system.sizes import size_of, spoken_size
+
+    if stages and everything:
+        ctx.fail("Give --stage or --all, not both.")
+    settings = load_settings(workspace=workspace)
+    found = find_workspace(reference, overrides, settings)
+    rescued = None
+    with holding(found):
+        cleaning = plan_cleaning(found, stages, everything=everything)
+        size = size_of(*cleaning.paths)
+        for path in cleaning.paths:
+            click.echo(f"{spoken_size(size_of(path)):>9}  {path}", err=as_json)
+        loss = cleaning.loss(settings.confirm_after)
+        if not dry_run:
+            if loss and not yes and not ask(f"This discards {loss}. Go on?"):
+                message = f"nothing was deleted, because that would discard {loss}"
+                raise UsageError(message, "To go ahead, add --yes.", kind="needs-confirmation")
+            rescued = carry_out(cleaning)
+    if rescued:
+        click.echo(f"The source files that you had changed are in {rescued}", err=as_json)
+    if as_json:
+        paths = list(map(str, cleaning.paths))
+        print_json({"ok": True, "dry_run": dry_run, "paths": paths, "bytes": size})
+    elif not cleaning.paths:
+        click.echo("There is nothing to delete.")
+    else:
+        click.echo(f"{'Would delete' if dry_run else 'Deleted'} {spoken_size(size)}.")

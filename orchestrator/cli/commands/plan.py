@@ -1,0 +1,82 @@
+"""rock plan"""
+
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from orchestrator.cli.options import host_option, offline_option, recipe_options
+from orchestrator.cli.output import json_option, print_json
+
+if TYPE_CHECKING:
+    from orchestrator.engine.request import Request
+    from orchestrator.system.host import Host
+
+
+@click.command("plan", short_help="Show what a build would do, and why.")
+@recipe_options
+@host_option
+@click.option(
+    "--script",
+    type=click.Choice(["sh", "ps1"], case_sensitive=False),
+    help="Write the whole build as a script: sh for Linux, ps1 for Windows.",
+)
+@click.option("--output", "-o", metavar="FILE", help="With --script, the file to write.")
+@offline_option
+@json_option
+@click.pass_context
+def command(
+    ctx: click.Context,
+    /,
+    reference: str,
+    overrides: tuple[str, ...],
+    host: "Host | None",
+    script: Literal["sh", "ps1"] | None,
+    output: str | None,
+    as_json: bool,
+    **flags: object,
+) -> None:
+    """Check RECIPE against its commit of TheRock, and show each stage's commands.
+
+    It fetches TheRock's own files, without submodules, and builds nothing.
+    """
+    from orchestrator.cli.views.plan import plan_json, show_plan
+    from orchestrator.engine.observe import observe
+    from orchestrator.engine.planning import make_plan
+    from orchestrator.engine.request import read_request
+    from orchestrator.system.settings import load_settings
+
+    if output and not script:
+        ctx.fail("--output goes with --script.")
+    if script and host and (script == "ps1") != (host == "windows"):
+        ctx.fail(f"--script {script} is not for {host}.")
+    request = read_request(reference, overrides, load_settings(**flags))
+    if script:
+        _write_script(request, script, output, as_json)
+        return
+    plan = make_plan(observe(request, host=host))
+    print_json(plan_json(plan)) if as_json else show_plan(plan)
+
+
+def _write_script(
+    request: "Request", shell: Literal["sh", "ps1"], output: str | None, as_json: bool
+) -> None:
+    from pathlib import Path
+
+    from orchestrator.cli.views.plan import plan_json
+    from orchestrator.engine.observe import observe
+    from orchestrator.engine.planning import make_plan
+    from orchestrator.engine.script import write_script
+    from orchestrator.system.files import write_atomically
+
+    host: Host = "linux" if shell == "sh" else "windows"
+    plan = make_plan(observe(request, host=host, standalone=True))
+    text = write_script(plan, shell)
+    if output:
+        # Without a byte order mark, Windows PowerShell reads a script in the system's code page.
+        content = text.encode("utf-8" if shell == "sh" else "utf-8-sig")
+        write_atomically(Path(output), content, mode=0o755)
+        click.echo(f"Wrote {output}", err=as_json)
+    if as_json:
+        print_json({**plan_json(plan), "script": text})
+    elif not output:
+        click.echo(text, nl=False)

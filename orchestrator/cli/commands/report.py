@@ -1,0 +1,35 @@
+"""rock report"""
+
+import click
+
+from orchestrator.cli.options import optional_recipe_options
+from orchestrator.cli.output import json_option, print_json
+
+
+@click.command("report", short_help="Write a build's timeline and outcome as one HTML page.")
+@optional_recipe_options
+@click.option("--output", "-o", metavar="FILE", help="[default: logs/report.html in the workspace]")
+@json_option
+def command(
+    reference: str | None,
+    overrides: tuple[str, ...],
+    workspace: str | None,
+    output: str | None,
+    as_json: bool,
+) -> None:
+    """Write one self-contained page: stages, sub-projects, memory over time and any failure.
+
+    It holds no token or password, so it is fit to attach to a bug report.
+    """
+    from pathlib import Path
+
+    from orchestrator.cli.views.report import report_page
+    from orchestrator.engine.status import read_status
+    from orchestrator.engine.workspaces import find_workspace
+    from orchestrator.system.files import write_atomically
+    from orchestrator.system.settings import load_settings
+
+    found = find_workspace(reference, overrides, load_settings(workspace=workspace))
+    path = Path(output).absolute() if output else found.logs / "report.html"
+    write_atomically(path, report_page(read_status(found)).encode(errors="replace"))
+    print_json({"ok": True, "report": str(path)}) if as_json else click.echo(f"Wrote {path}")

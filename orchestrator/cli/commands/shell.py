@@ -1,0 +1,41 @@
+"""rock shell"""
+
+import click
+
+from orchestrator.cli.options import optional_recipe_options
+from orchestrator.cli.output import json_option, print_json
+
+
+@click.command("shell", short_help="Open a shell in a stage's exact environment.")
+@optional_recipe_options
+@click.option("--stage", metavar="STAGE", help="[default: the one that failed, else build]")
+@json_option
+@click.pass_context
+def command(
+    ctx: click.Context,
+    reference: str | None,
+    overrides: tuple[str, ...],
+    workspace: str | None,
+    stage: str | None,
+    as_json: bool,
+) -> None:
+    """Open a shell with a stage's folder, PATH and variables, to run its commands by hand.
+
+    With --json, it prints them instead.
+    """
+    from orchestrator.engine.stage_shell import open_shell, stage_shell
+    from orchestrator.engine.workspaces import recall
+    from orchestrator.system.quoting import command_line
+    from orchestrator.system.secrets import redact
+    from orchestrator.system.settings import load_settings
+
+    shell = stage_shell(recall(reference, overrides, load_settings(workspace=workspace)), stage)
+    commands = [list(map(str, each.argv)) for each in shell.stage.commands]
+    if as_json:
+        place = {"stage": shell.stage.name, "folder": str(shell.folder)}
+        print_json({"ok": True, **place, "env": shell.env, "commands": commands})
+        return
+    lines = [f"This shell has the environment of {shell.stage.name}; `exit` leaves it. It runs:"]
+    lines += [f"  {command_line(argv, shell.host)}" for argv in commands]
+    click.echo(redact("\n".join(lines)), err=True)
+    ctx.exit(open_shell(shell))

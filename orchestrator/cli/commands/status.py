@@ -1,0 +1,36 @@
+"""rock status"""
+
+import click
+
+from orchestrator.cli.options import optional_recipe_options
+from orchestrator.cli.output import json_option, print_json
+
+
+@click.command("status", short_help="Show how far a build is, also while it runs.")
+@optional_recipe_options
+@json_option
+def command(
+    reference: str | None, overrides: tuple[str, ...], workspace: str | None, as_json: bool
+) -> None:
+    """Show a build's stages, what is compiling now, or what a resume would do.
+
+    With no argument, it shows the workspace that you are in, or else the one last built in.
+    """
+    import contextlib
+
+    from orchestrator.cli.views.status import show_status, status_json
+    from orchestrator.engine.observe import observe
+    from orchestrator.engine.planning import make_plan
+    from orchestrator.engine.status import read_status
+    from orchestrator.engine.workspaces import find_workspace, recall
+    from orchestrator.errors import RockError
+    from orchestrator.system.settings import load_settings
+
+    settings = load_settings(workspace=workspace, offline=True)
+    status = read_status(find_workspace(reference, overrides, settings))
+    to_run = None
+    if status.state != "running":
+        with contextlib.suppress(RockError):  # the recipe may be gone; the record still tells
+            decisions = make_plan(observe(recall(reference, overrides, settings))).decisions
+            to_run = {name: each.reason for name, each in decisions.items() if each.runs}
+    print_json(status_json(status, to_run)) if as_json else show_status(status, to_run)

@@ -1,0 +1,46 @@
+"""A recipe's patches outside a build."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.engine.journal import Journal
+from orchestrator.engine.observe import observe, pin_the_rest
+from orchestrator.engine.pinning import Pins, stored_lock
+from orchestrator.engine.request import Request
+from orchestrator.errors import UsageError
+from orchestrator.patching.model import PatchReport
+from orchestrator.patching.preview import preview_all
+from orchestrator.patching.reconcile import apply_changes
+from orchestrator.stages.patch import pending_changes
+from orchestrator.stages.setup import Setup
+from orchestrator.stages.workspace import Workspace
+from orchestrator.system.git import Repository
+
+
+def previewed(setup: Setup) -> Sequence[PatchReport]:
+    """From TheRock's own files, without its submodules."""
+    original = replace(setup.tree, patched={})
+    return preview_all(setup.patches, original.read_bytes, original.submodule_commits)
+
+
+def review_patches(request: Request) -> Sequence[PatchReport]:
+    pins = Pins(request, stored_lock(request))
+    setup = observe(request, pins)
+    source = setup.workspace.source
+    fetched = Journal(setup.workspace).receipt("fetch") is not None
+    if not fetched or Repository(source).resolve("HEAD") != setup.tree.commit:
+        return previewed(setup)
+    setup = pin_the_rest(setup, pins, pytorch=False)
+    return pending_changes(setup, setup.patches, source).reports
+
+
+def apply_patches_to(request: Request, checkout: Path) -> Sequence[PatchReport]:
+    checkout = checkout.absolute()
+    if Workspace(checkout.parent).state.is_dir():
+        raise UsageError(f"{checkout} is in a workspace of rock's", "`rock build` patches that.")
+    if not (checkout / ".git").is_dir():
+        raise UsageError(f"{checkout} is not a git checkout", "Name the top folder of TheRock.")
+    pins = Pins(request, stored_lock(request))
+    setup = pin_the_rest(observe(request, pins), pins, pytorch=False)
+    return apply_changes(pending_changes(setup, setup.patches, checkout))

@@ -1,0 +1,53 @@
+"""A whole build as a script for sh or Windows PowerShell, to read or to run without rock."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Literal
+
+from orchestrator.doctor.preamble import script_preamble
+from orchestrator.engine.planning import Plan
+from orchestrator.engine.preflight import needs_of_stages
+from orchestrator.sources.remote import with_mirrors
+from orchestrator.stages.model import Stage
+from orchestrator.system.git import git_environment
+from orchestrator.system.host import current_host
+from orchestrator.system.jobserver import default_jobs
+from orchestrator.system.quoting import command_line, quote_ps1, quote_sh
+from orchestrator.system.templates import render
+
+_JOB_VARIABLES = {"ninja": "CMAKE_BUILD_PARALLEL_LEVEL", "max-jobs": "MAX_JOBS"}
+_JOBS_ELSEWHERE = 4
+
+
+def write_script(plan: Plan, shell: Literal["sh", "ps1"]) -> str:
+    setup = plan.setup
+    quote: Callable[[str], str] = quote_sh if shell == "sh" else quote_ps1
+    usual = git_environment({})
+    sources = dict(with_mirrors(usual, setup.settings).items() - usual.items())
+    here = default_jobs() if setup.host == current_host() else _JOBS_ELSEWHERE
+    return render(
+        Path(__file__).with_name("templates") / f"build.{shell}.j2",
+        filters={"quote": lambda word: quote(str(word))},
+        name=setup.recipe.name,
+        label=setup.tree.label,
+        targets=setup.selection.targets,
+        workspace=setup.workspace,
+        jobs=setup.settings.jobs or here,
+        preamble=script_preamble(needs_of_stages(setup, plan.stages), shell),
+        env={**dict(sorted(sources.items())), **setup.recipe.env},
+        stages=[_describe(stage, plan) for stage in plan.stages],
+    )
+
+
+def _describe(stage: Stage, plan: Plan) -> Mapping[str, object]:
+    commands = [
+        {
+            "cwd": command.cwd,
+            "env": {**stage.env, **command.env},
+            "jobs": _JOB_VARIABLES.get(command.parallel or ""),
+            "line": command_line(command.argv, plan.setup.host),
+            "venv": command.argv[-1] if "venv" in command.argv[:4] else None,
+        }
+        for command in stage.commands
+    ]
+    return {"name": stage.name, "purpose": stage.purpose, "path": stage.path, "commands": commands}
