@@ -1,12 +1,12 @@
-import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from orchestrator.cli.main import run
+from tests.sites import Ran, Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -32,17 +32,6 @@ def shared_data():
     return folder
 
 
-@dataclass
-class Ran:
-    code: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
 @pytest.fixture
 def rock(capfd):
     """Runs a command line in this process."""
@@ -53,3 +42,25 @@ def rock(capfd):
         return Ran(code, *capfd.readouterr())
 
     return invoke
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The whole demo, built once for all workers. Tests only read it; `first` is its output."""
+    base = tmp_path_factory.getbasetemp()
+    root = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "demo"
+    with FileLock(f"{root}.lock"):
+        site = Site(root)
+        if not (root / "first.json").exists():
+            (root / "first.json").write_text(site.build().out)
+    site.first = Ran(0, (root / "first.json").read_text(), "")
+    site.wheelhouse = site.workspace / "wheelhouse"
+    return site
+
+
+@pytest.fixture
+def site(tmp_path, demo):
+    """With an empty cache, but for the tools."""
+    site = Site(tmp_path, tools=demo.cache / "tools")
+    yield site
+    site.close()

@@ -78,9 +78,13 @@ def _flat(words: list[Word], facts: Facts) -> bool:
     for at in reversed(range(len(words) - 1)):
         if keyword(at) == "NOT":
             words[at : at + 2] = [_result(not truth(at + 1))]
+    # Each pass joins disjoint pairs: `a OR b AND c OR d` is `(a OR b) AND (c OR d)`.
     while len(words) >= 3 and keyword(1) in ("AND", "OR"):
-        join = all if keyword(1) == "AND" else any
-        words[:3] = [_result(join((truth(0), truth(2))))]
+        at = 1
+        while at < len(words) - 1 and keyword(at) in ("AND", "OR"):
+            join = all if keyword(at) == "AND" else any
+            words[at - 1 : at + 2] = [_result(join((truth(at - 1), truth(at + 1))))]
+            at += 2
     return len(words) == 1 and truth(0)
 
 

@@ -121,6 +121,8 @@ class Windows(StandIn):
             "ProgramFiles(x86)": str(root / "Program Files (x86)"),
         }
         super().__init__(root, env)
+        python = script(root / "Python/python.exe", f'exec {sys.executable} "$@"')
+        self.python = Python(python, sys.version_info[:3])
         self.values, self.may_link, self.pages = {LONG_PATHS: 1}, True, (1252, 437)
         for folder in ("cmd", "bin"):
             script(self.git / folder / "git.exe", f'exec {require("git")} "$@"')

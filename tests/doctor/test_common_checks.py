@@ -38,7 +38,7 @@ def rehearsal_needs(root, host):
 def test_the_demo_needs_only_python_and_git(system, request):
     machine = request.getfixturevalue(system)
     for path in list(machine.root.rglob("*")):
-        if path.is_file() and path.stem != "git":
+        if path.is_file() and path.stem not in ("git", "python"):
             path.unlink()
     machine.free, machine.memory, machine.values, machine.may_link = 2 * GB, (GB, 0), {}, False
     found = run_checks(rehearsal_needs(machine.root, system), machine=machine)

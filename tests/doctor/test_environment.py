@@ -97,7 +97,8 @@ def test_the_order_of_path_on_windows(windows):
     assert env["PATH"].startswith(str(windows.toolset))
     assert "ROCm" not in env["PATH"]
     assert "mingw64" not in env["PATH"]
-    assert env["PATH"].endswith(str(windows.strawberry / "c/bin"))
+    outside_windows = [each for each in env["PATH"].split(";") if "System32" not in each]
+    assert outside_windows[-1] == str(windows.strawberry / "c/bin")
 
 
 def test_an_x86_developer_prompt_becomes_x64(windows):

@@ -46,12 +46,12 @@ SCRIPTS = {
         set(b second CACHE STRING "" FORCE)
         set(c normal)
         option(c "" ON)
-        option(d "")
+        option(q "")
         set(a shadow)
         include(CMakeDependentOption)
-        cmake_dependent_option(e "" ON "b;NOT d" OFF)
-        cmake_dependent_option(f "" ON "b AND (d OR missing)" forced)
-        set(out "${a} $CACHE{a} ${b} ${c} ${d} ${e} ${f}")
+        cmake_dependent_option(e "" ON "b;NOT q" OFF)
+        cmake_dependent_option(f "" ON "b AND (q OR missing)" forced)
+        set(out "${a} $CACHE{a} ${b} ${c} ${q} ${e} ${f}")
     """,
     "loops": """
         set(items a b c d)

@@ -43,9 +43,8 @@ def test_real_cmake_takes_the_seeded_file_instead_of_downloading(tmp_path, addre
     with tarfile.open(fileobj=archive, mode="w:gz") as tar:
         tar.addfile(tarfile.TarInfo("z/proof"))
     digest = hashlib.sha512(archive.getvalue()).hexdigest()
-    # CMake takes a lone file: URL for a path. With two, it goes through its download step.
-    url = f'"{(tmp_path / "nowhere").as_uri()}/{address}"'
-    call = f"therock_subproject_fetch(z URL {url} {url} URL_HASH SHA512={digest} {more})"
+    url = f'"nowhere://host/{address}"'  # no download of it can succeed
+    call = f"therock_subproject_fetch(z URL {url} URL_HASH SHA512={digest} {more})"
     tree = write_tree(tmp_path / "source", {**CLASSIC, "third-party/zlib/CMakeLists.txt": call})
     (download,) = read_downloads(tree)
     seed = tmp_path / "build" / download.seed_path

@@ -19,7 +19,8 @@ rules:
       out of (memory|heap)
       no space left
 
-  - kind: link-error
+  - &link
+    kind: link-error
     weight: generic
     cause: The linker could not find, or found twice, a symbol or library that the code needs.
     fix: >-
@@ -29,6 +30,10 @@ rules:
       undefined reference to
       error: (undefined|duplicate) (hidden |protected )?symbol
       multiple definition of
+
+  # A linker that runs out of memory or disk ends with these words too.
+  - <<: *link
+    match: |
       (error|ошибка|오류|fehler) lnk\d{4}
       \b(ld(\.\w+)?|lld(-link)?|mold)(\.exe)?: (fatal )?(error|cannot find)
       relocation .* (can not be used|truncated to fit|out of range)

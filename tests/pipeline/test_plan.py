@@ -1,0 +1,69 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.powershell import syntax_problems
+from tests.sites import SMALL
+
+
+def commands(plan, stage):
+    return next(each["commands"] for each in plan["stages"] if each["name"] == stage)
+
+
+def test_a_plan_builds_nothing_and_warns_of_gaps(rock, tmp_path):
+    plan = rock("plan", "demo", "--host", "linux", "--workspace", tmp_path / "w", "--json").json
+    assert plan["targets"] == ["gfx1030", "gfx1032", "gfx1103"]
+    assert "hipBLASLt will have no code for gfx1030, gfx1032" in plan["warnings"]
+    assert "-DTHEROCK_AMDGPU_FAMILIES=gfx103X-dgpu;gfx110X-igpu" in commands(plan, "configure")[0]
+    assert "--triton-dir" in commands(plan, "torch")[0]
+    assert not (tmp_path / "w").exists()
+
+
+def test_a_windows_plan(rock):
+    plan = rock("plan", "demo", "--host", "windows", "--json").json
+    assert "RCCL" not in plan["features"]
+    (torch,) = commands(plan, "torch")
+    assert Path(torch[0]).parts[-2:] == ("Scripts", "python.exe")
+    assert "--triton-dir" not in torch
+
+
+def test_test_targets_are_narrowed_where_they_default_to_every_gpu(rock):
+    narrowed = "-DTHEROCK_TEST_AMDGPU_TARGETS=gfx1103"
+    for commit, expected in (("classic", False), ("split", True)):
+        changes = ("--set", f"therock.commit={commit}", "--set", "gpus.families=gfx1103")
+        plan = rock("plan", "demo", *changes, "--json").json
+        assert (narrowed in commands(plan, "configure")[0]) is expected
+
+
+def test_targets_answers_even_for_a_mistyped_family(rock):
+    targets = rock("targets", "demo", "--set", "gpus.families=gfx9", "--json").json["targets"]
+    assert "gfx103X-dgpu" in targets["gfx1030"]["families"]
+    assert "hipBLASLt" in targets["gfx1030"]["excluded_projects"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="runs an sh script")
+def test_the_sh_script_builds_without_rocks_engine(site):
+    site.workspace = site.root / "it's a $folder"
+    awkward = "a 'b' \"c\" $(touch owned) `x`;"
+    site.write(SMALL, env={"MINE": awkward}, patches=["sparse-client-matrices"])
+    site.fault("rocRAND:compile", f"assert os.environ['MINE'] == {awkward!r}")
+    site.rock("plan", *site.here, "--script", "sh", "-o", "build.sh")
+    env = {**site.env, "PATH": f"{Path(sys.executable).parent}:{site.env['PATH']}"}
+    ran = subprocess.run(["sh", "build.sh"], cwd=site.root, env=env, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert "There is device code for gfx1030, gfx1032, gfx1103" in ran.stdout
+    assert "rocRAND" in site.compiled()
+    matrices = site.workspace / "src/rocm-libraries/projects/rocsparse/cmake/ClientMatrices.cmake"
+    assert matrices.read_text() == ""
+    assert subprocess.run(["sh", "build.sh"], cwd=site.root, env=env).returncode == 2
+
+
+def test_the_ps1_script_parses_in_powershell(rock, tmp_path):
+    script = tmp_path / "build.ps1"
+    awkward = ("--set", "env.MINE=it\u2019s $x 'y'", "--set", "cmake.defines.A=1.2;b c")
+    assert rock("plan", "demo", *awkward, "--script", "ps1", "-o", script).code == 0
+    assert syntax_problems(script) == []
+    assert "'-DA=1.2;b c'" in script.read_text(encoding="utf-8-sig")
+    assert rock("plan", "demo", "--script", "ps1", "--host", "linux").code == 2

@@ -1,0 +1,95 @@
+import sys
+
+import pytest
+
+from tests.sites import SDK_WHEELS, SMALL, commit_edit, fork_miniature, git, wait_for
+
+
+def test_clean_keeps_the_results_and_the_users_edits(site):
+    site.write(SDK_WHEELS, patches=["sparse-client-matrices"])
+    site.build()
+    work = site.workspace
+    (work / "src/rocm-libraries/projects/rocrand/library/rocrand.c").write_text("mine")
+    (work / "notes.txt").write_text("mine")
+    assert str(work / "build") in site.rock("clean", "--dry-run", "--json").json["paths"]
+    assert (work / "build").is_dir()
+
+    site.rock("clean")
+    assert not (work / "build").exists()
+    assert len(list(work.glob("wheelhouse/*.whl"))) == 3
+    assert site.rock("status", "--json").json["to_run"]["configure"] == "it was cleaned"
+
+    assert (
+        site.rock("clean", "--all", "--json", code=2).json["error"]["kind"] == "needs-confirmation"
+    )
+    site.recipe.unlink()
+    site.rock("clean", "--all", "--yes")
+    left = [path for path in work.rglob("*") if path.is_file() and ".rock" not in path.parts]
+    assert sorted(path.name for path in left) == ["notes.txt", "rocrand.c"]
+
+
+def test_a_cleaned_stage_is_built_again(site):
+    site.write(SMALL)
+    site.build()
+    site.rock("clean", "--stage", "fetch", "--stage", "build")
+    assert site.build().ran == ["checkout", "fetch", "patch", "configure", "build", "verify"]
+    assert "torch-env" in site.rock("clean", "--stage", "nonsense", code=2).err
+
+
+def test_logs_follows_a_build_to_its_end(site):
+    site.write(SMALL)
+    go = site.root / "go"
+    site.fault(
+        "fetch", f"print('held', flush=True)\nwhile not Path(r'{go}').exists(): time.sleep(.1)"
+    )
+    build = site.start("build", *site.here)
+    wait_for((site.hooks / "reached").exists, build)
+    follower = site.start("logs", "--follow")
+    while follower.stdout.readline() != "held\n":
+        assert follower.poll() is None
+    go.touch()
+    assert "rock: verify" in follower.stdout.read()
+    assert (follower.wait(60), build.wait(60)) == (0, 0)
+    whole = site.rock("logs", "--stage", "build").out.splitlines()
+    assert site.rock("logs", "--stage", "build", "-n", "3").out.splitlines() == whole[-3:]
+    assert "Did you mean build" in site.rock("logs", "--stage", "biuld", code=2).err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="types sh commands")
+def test_the_shell_has_the_stages_environment(site):
+    site.write(SMALL, env={"MINE": "a b"})
+    site.build("--until", "configure")
+    typed = 'echo "$MINE"; pwd; command -v cmake; exit 3'
+    mine, folder, cmake = site.rock("shell", typed=typed, code=3).out.splitlines()
+    assert (mine, folder) == ("a b", str(site.workspace / "build"))
+    assert cmake.startswith(str(site.cache / "tools"))
+
+
+@pytest.mark.parametrize("command", ["status", "logs", "resume", "report", "clean", "shell"])
+def test_without_a_build_they_say_so(rock, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ran = rock(command, "--json")
+    assert (ran.code, ran.json["error"]["message"]) == (2, "nothing has been built yet")
+
+
+def test_a_lock_holds_a_branch_still_until_it_is_updated(site):
+    fork = fork_miniature(site)
+    first = git(fork, "rev-parse", "HEAD")
+    site.write(therock={"repo": str(fork), "commit": "work"})
+    locked = site.rock("lock", site.recipe, "--json").json
+    assert locked["path"] == str(site.root / "rig.lock")
+    assert [pin["ref"] for pin in locked["pins"]] == ["work", "release/2.9"]
+    second = commit_edit(fork, "README", "", "moved")
+    site.rock("lock", site.recipe)
+    assert site.rock("plan", site.recipe, "--json").json["commit"] == first
+    assert f"was {first[:12]}" in site.rock("lock", site.recipe, "--update").out
+    assert site.rock("plan", site.recipe, "--json").json["commit"] == second
+
+
+def test_an_estimate_needs_an_earlier_build(site):
+    site.write(SMALL)
+    first = site.build().stages["build"]
+    assert first["expected_seconds"] is None
+    site.workspace = site.root / "w2"
+    expected = site.build("--until", "checkout").stages["build"]["expected_seconds"]
+    assert expected == pytest.approx(first["seconds"], abs=0.5)
