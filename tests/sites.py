@@ -95,7 +95,7 @@ class Site:
         """Runs Python `code` in the next `times` runs of a step of the miniature."""
         name = f"fault-{len(list(self.hooks.glob('fault-*')))}.json"
         (self.hooks / "reached").unlink(missing_ok=True)
-        wanted = {"step": step, "code": code, "to": self.steps().count(step) + times}
+        wanted = {"step": step, "code": code, "times": times}
         (self.hooks / name).write_text(json.dumps(wanted))
 
     def fail(self, step, text, times=10**6):

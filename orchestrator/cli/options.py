@@ -39,6 +39,14 @@ yes_option = click.option(
     "--yes", "-y", is_flag=True, help="Agree to discard finished work, if need be."
 )
 
+gpu_option = click.option(
+    "--gpu",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    help='Such as "RX 6800". Repeatable [default: those detected].',
+)
+
 host_option = click.option(
     "--host",
     type=click.Choice(["linux", "windows"], case_sensitive=False),

@@ -33,3 +33,11 @@ def ask(question: str) -> bool | None:
     import sys
 
     return click.confirm(question, err=True) if sys.stdin and sys.stdin.isatty() else None
+
+
+def rock_command(*words: object) -> str:
+    """A command for the user to paste."""
+    from orchestrator.system.host import current_host
+    from orchestrator.system.quoting import command_line
+
+    return command_line(["rock", *map(str, words)], current_host())

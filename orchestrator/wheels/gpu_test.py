@@ -5,11 +5,13 @@ import json
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from orchestrator.errors import UsageError
+from orchestrator.gpus.cards import Gpu
 from orchestrator.system.commands import Captured, capture
 from orchestrator.wheels import gpu_probe
 
@@ -62,13 +64,33 @@ def python_in(venv: Path) -> Path:
     raise UsageError(f"{venv} holds no Python", "Name a virtual environment, or use --python.")
 
 
-def run_gpu_test(python: Path, timeout: float) -> GpuReport:
-    """`timeout` is in seconds, for each process."""
+@contextlib.contextmanager
+def _probe(python: Path) -> Iterator[tuple[Path, Path]]:
     with tempfile.TemporaryDirectory(prefix="rock-gpu-", ignore_cleanup_errors=True) as folder:
         # A script's folder is on its import path, so the probe runs from an empty one.
         script = Path(shutil.copy(gpu_probe.__file__, folder))
         # Not resolved: a venv's Python is a link, and its target knows nothing of the venv.
-        argv = [python.absolute() if python.is_file() else python, script]
+        yield python.absolute() if python.is_file() else python, script
+
+
+def gpus_in_order(
+    python: Path, detected: Sequence[Gpu], built_for: Sequence[str]
+) -> tuple[Sequence[Gpu], bool]:
+    """The GPUs as HIP numbers them, and whether that is a guess because PyTorch sees none."""
+    hiding = ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION")
+    env = {name: value for name, value in os.environ.items() if name not in hiding}
+    with _probe(python) as argv:
+        ran = capture([*argv, "list"], timeout=120, env=env, cwd=argv[1].parent)
+    for message in _messages(ran):
+        if devices := message.get("devices"):
+            return [Gpu(name, target.partition(":")[0], "torch") for name, target in devices], False
+    return detected or [Gpu(target, target) for target in built_for], True
+
+
+def run_gpu_test(python: Path, timeout: float) -> GpuReport:
+    """`timeout` is in seconds, for each process."""
+    with _probe(python) as argv:
+        script = argv[1]
         ran = capture([*argv, "list"], timeout=timeout, cwd=script.parent)
         if ran.exit_code is None and not ran.timed_out:
             raise UsageError(f"cannot run {python}: {ran.stderr}", "Name a Python interpreter.")

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 _OURS = re.compile(r"rocm(-.*)?|torch(audio|vision)?|amd-torch.*|(pytorch-)?triton(-rocm)?")
 
 
+def is_ours(name: str) -> bool:
+    return _OURS.fullmatch(re.sub(r"[_.]+", "-", name).lower()) is not None
+
+
 def packages_in(folder: Path) -> list[Path]:
     return sorted([*folder.glob("*.whl"), *folder.glob("*.tar.gz")])
 
@@ -49,7 +53,7 @@ def check_package_set(files: Sequence[Path], *, python: str, host: Host) -> "lis
     versions = {package.name: package.version for package in packages}
     faults = []
     for file, package in zip(files, packages, strict=True):
-        if package.tags and not any(_fits(str(tag), python, host) for tag in package.tags):
+        if package.tags and not any(fits(str(tag), python, host) for tag in package.tags):
             faults.append(f"{file.name} is not for Python {python} on {host}")
         for requirement in map(Requirement, package.requires):
             version = versions.get(canonicalize_name(requirement.name))
@@ -60,23 +64,22 @@ def check_package_set(files: Sequence[Path], *, python: str, host: Host) -> "lis
     return packages
 
 
-def _fits(tag: str, python: str, host: Host) -> bool:
+def fits(tag: str, python: str, host: Host) -> bool:
     interpreter, abi, platform = tag.split("-")
-    right_python = interpreter in ("py3", f"cp{python.replace('.', '')}") or abi == "abi3"
+    ours = {"py3", f"cp{python.replace('.', '')}"}
+    right_python = bool(ours & set(interpreter.split("."))) or abi == "abi3"
     return right_python and (platform == "any" or platform.startswith("win") == (host == "windows"))
 
 
 def outside_requirements(packages: "Sequence[PackageInfo]") -> list[str]:
     """What the packages need from an index, without extras."""
     from packaging.requirements import Requirement
-    from packaging.utils import canonicalize_name
 
     return sorted(
         {
             str(requirement)
             for package in packages
             for requirement in map(Requirement, package.requires)
-            if not _OURS.fullmatch(canonicalize_name(requirement.name))
-            and "extra" not in str(requirement.marker)
+            if not is_ours(requirement.name) and "extra" not in str(requirement.marker)
         }
     )

@@ -1,12 +1,15 @@
 """The folder of a build's finished packages, with its manifest."""
 
+import re
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from orchestrator.errors import UsageError, VerifyError
 from orchestrator.system.files import link_or_copy, read_json, remove, sha256_of, write_json
 from orchestrator.system.secrets import redact_json
+from orchestrator.wheels.index import INDEX, has_index, write_index
 from orchestrator.wheels.package_set import packages_in
 
 MANIFEST = "manifest.json"
@@ -18,6 +21,25 @@ def read_manifest(wheelhouse: Path) -> dict[str, Any]:
     return read_json(wheelhouse / MANIFEST) or {}
 
 
+def require_verified(manifest: object, place: Path | str) -> dict[str, Any]:
+    match manifest:
+        case {"format": int(version)} if version > MANIFEST_FORMAT:
+            raise UsageError(f"{place} was made by a newer rock", "Upgrade rock.")
+        case {"verified": True, "packages": [*packages], **rest} if all(map(_is_entry, packages)):
+            return {**{str(key): value for key, value in rest.items()}, "packages": packages}
+    raise VerifyError(
+        f"the build in {place} has not passed its verify stage, or its manifest is damaged",
+        "Run the build to its end: `rock resume`.",
+    )
+
+
+def _is_entry(package: object) -> bool:
+    match package:
+        case {"file": str(name), "sha256": str()}:
+            return re.fullmatch(r"\w[\w.+!-]*", name) is not None
+    return False
+
+
 def _listed(manifest: Mapping[str, Any]) -> set[str]:
     return {package["file"] for package in manifest.get("packages", ())}
 
@@ -25,10 +47,9 @@ def _listed(manifest: Mapping[str, Any]) -> set[str]:
 def own_files(wheelhouse: Path) -> list[Path]:
     """What rock put there."""
     listed = _listed(read_manifest(wheelhouse))
-    return [
-        *(file for file in packages_in(wheelhouse) if file.name in listed),
-        wheelhouse / MANIFEST,
-    ]
+    packages = [file for file in packages_in(wheelhouse) if file.name in listed]
+    index = [wheelhouse / INDEX] if has_index(wheelhouse) else []
+    return [*packages, *index, wheelhouse / MANIFEST]
 
 
 def holds_exactly(wheelhouse: Path, packages: Sequence[Path]) -> bool:
@@ -76,6 +97,8 @@ def fill_wheelhouse(
         link_or_copy(file, wheelhouse / file.name)
     if manifest.get("verified"):
         write_json(wheelhouse / MANIFEST, manifest)
+    if has_index(wheelhouse):
+        write_index(wheelhouse, entries if manifest.get("verified") else ())
 
 
 def _keep_as_previous(

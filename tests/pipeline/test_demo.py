@@ -1,6 +1,7 @@
 import hashlib
 import json
 import sys
+from difflib import unified_diff
 
 import pytest
 
@@ -108,7 +109,8 @@ def test_a_patch_rebuilds_its_project_without_fetching(site):
     site.compiled()
     path = "rocm-libraries/projects/rocrand/library/rocrand.c"
     lines = (site.workspace / "src" / path).read_text().splitlines()
-    diff = f"--- a/{path}\n+++ b/{path}\n@@ -1 +1,2 @@\n {lines[0]}\n+EXPORT int added = 7;\n"
+    edited = [*lines, "EXPORT int added = 7;"]
+    diff = "\n".join([*unified_diff(lines, edited, f"a/{path}", f"b/{path}", lineterm=""), ""])
     (site.root / "mine.diff").write_text(diff)
     site.write(SMALL, patches=["./mine.diff"])
     assert site.build().ran == ["patch", "configure", "build", "verify"]

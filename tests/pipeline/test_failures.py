@@ -12,7 +12,7 @@ def test_a_compile_error_is_explained_and_never_retried(site):
     noise = "\n".join(f"note: in instantiation {number}" for number in range(60))
     site.fail("rocRAND:compile", f"cloning https://me:{SECRET}@host/x\n{error}\n{noise}")
     screen = site.rock("build", *site.here, code=6).err
-    assert site.steps().count("rocRAND:compile") == 1
+    assert site.steps().count("rocRAND:build") == 1
     for words in ("stage build failed in rocRAND", error, "Cause:", "Fix:", "build.log", "resume"):
         assert words in screen
     assert len(screen.splitlines()) <= 24

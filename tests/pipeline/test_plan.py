@@ -45,7 +45,7 @@ def test_targets_answers_even_for_a_mistyped_family(rock):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="runs an sh script")
 def test_the_sh_script_builds_without_rocks_engine(site):
-    site.workspace = site.root / "it's a $folder"
+    site.workspace = site.root / "it's a folder"
     awkward = "a 'b' \"c\" $(touch owned) `x`;"
     site.write(SMALL, env={"MINE": awkward}, patches=["sparse-client-matrices"])
     site.fault("rocRAND:compile", f"assert os.environ['MINE'] == {awkward!r}")

@@ -91,5 +91,5 @@ def test_an_estimate_needs_an_earlier_build(site):
     first = site.build().stages["build"]
     assert first["expected_seconds"] is None
     site.workspace = site.root / "w2"
-    expected = site.build("--until", "checkout").stages["build"]["expected_seconds"]
+    expected = site.build().stages["build"]["expected_seconds"]
     assert expected == pytest.approx(first["seconds"], abs=0.5)

@@ -4,9 +4,9 @@ import textwrap
 
 import click
 
+from orchestrator.cli.output import rock_command
 from orchestrator.engine.progress import RunResult
 from orchestrator.errors import RockError
-from orchestrator.system.host import current_host
 from orchestrator.wheels.package_set import packages_in
 
 
@@ -15,12 +15,6 @@ def print_outcome(run: RunResult, *, to_stderr: bool) -> None:
         click.echo("\n".join(_failure_lines(run, run.error)), err=True)
     else:
         click.echo("\n".join(_success_lines(run)), err=to_stderr)
-
-
-def rock_command(*words: object) -> str:
-    from orchestrator.system.quoting import command_line
-
-    return command_line(["rock", *map(str, words)], current_host())
 
 
 def _success_lines(run: RunResult) -> list[str]:

@@ -4,10 +4,9 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
-from orchestrator.cli.output import console
+from orchestrator.cli.output import console, rock_command
 from orchestrator.cli.views.activity import cleaned, steps_now, time_left
 from orchestrator.cli.views.board import stage_table
-from orchestrator.cli.views.outcome import rock_command
 from orchestrator.engine.progress import StageResult
 from orchestrator.engine.status import WorkspaceStatus
 from orchestrator.engine.usage import read_usage

@@ -1,0 +1,61 @@
+"""rock init"""
+
+import click
+
+from orchestrator.cli.options import gpu_option, host_option, offline_option
+from orchestrator.cli.output import json_option, print_json
+
+
+@click.command("init", short_help="Write a recipe for your GPUs, and say if you need to build.")
+@click.argument("file", default="rig.yaml")
+@gpu_option
+@click.option("--no-pytorch", is_flag=True, help="The SDK alone.")
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@host_option
+@offline_option
+@json_option
+def command(
+    file: str,
+    names: tuple[str, ...],
+    no_pytorch: bool,
+    force: bool,
+    host: str | None,
+    offline: bool | None,
+    as_json: bool,
+) -> None:
+    """Write a recipe for your GPUs to FILE (default: rig.yaml).
+
+    If AMD publishes wheels that cover them, it says so: those save you hours.
+    """
+    from pathlib import Path
+
+    from orchestrator.cli.views.advice import advice_json, advice_lines
+    from orchestrator.errors import UsageError
+    from orchestrator.gpus.cards import chips
+    from orchestrator.gpus.detect import detect_gpus
+    from orchestrator.gpus.names import find_gpus, targets_of
+    from orchestrator.recipe.starter import starter_recipe
+    from orchestrator.system.files import write_atomically
+    from orchestrator.system.host import current_host
+    from orchestrator.system.settings import load_settings
+    from orchestrator.wheels.channels import advise
+
+    path, settings = Path(file), load_settings(offline=offline)
+    if path.is_dir() or (path.exists() and not force):
+        raise UsageError(f"{file} exists", "Name another file, or add --force to replace it.")
+    found = find_gpus(names) if names else detect_gpus()
+    gpus = [gpu for gpu in found if gpu.target in chips()]
+    for gpu in (gpu for gpu in found if gpu not in gpus):
+        click.echo(f"warning: left out {gpu.name}, which TheRock cannot build for", err=True)
+    if not gpus:
+        raise UsageError("no AMD GPU was found to build for", 'Name yours: --gpu "RX 6800".')
+    targets = targets_of(gpus)
+    pairs = [(gpu.name, gpu.target or "") for gpu in gpus]
+    write_atomically(path, starter_recipe(pairs, pytorch=not no_pytorch))
+    system = current_host() if host is None else "windows" if host == "windows" else "linux"
+    advice = advise(targets, system, settings)
+    if as_json:
+        facts = {"path": str(path.absolute()), "gpus": list(map(vars, gpus)), "targets": targets}
+        print_json({"ok": True, **facts, "prebuilt": advice_json(advice, targets)})
+    else:
+        click.echo("\n".join(advice_lines(file, gpus, advice)))

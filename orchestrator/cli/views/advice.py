@@ -1,0 +1,46 @@
+"""Whether a rig needs a build at all."""
+
+from collections.abc import Sequence
+
+from orchestrator.cli.output import rock_command
+from orchestrator.gpus.cards import Gpu
+from orchestrator.gpus.names import targets_of
+from orchestrator.wheels.channels import Advice, Channel, table_date
+
+
+def _install_words(channel: Channel, targets: Sequence[str]) -> list[str]:
+    gpus = [word for target in targets for word in ("--gpu", target)]
+    return ["install", channel.name, "--venv", "venv", *gpus]
+
+
+def advice_json(advice: Advice, targets: Sequence[str]) -> dict[str, object]:
+    channel = advice.channel
+    return {
+        "channel": channel and channel.name,
+        "index": channel and channel.index,
+        "command": channel and ["rock", *_install_words(channel, targets)],
+        "evidence": advice.evidence,
+        "table_date": table_date(),
+        "not_release_ready": advice.not_ready,
+    }
+
+
+def advice_lines(file: str, gpus: Sequence[Gpu], advice: Advice) -> list[str]:
+    lines = [f"Wrote {file} for:", *(f"  {gpu.target:<8} {gpu.name}" for gpu in gpus), ""]
+    seen = advice.evidence == "index"
+    basis = (
+        "Seen on its index just now." if seen else f"As of {table_date()}; not confirmed online."
+    )
+    if advice.channel is None:
+        lines += [f"AMD has no release-ready wheels for all of these GPUs. {basis}", "To build:"]
+    else:
+        lines += ["You may not need to build: AMD publishes wheels for these GPUs.", basis]
+        if advice.not_ready:
+            lines.append(f"It does not call those for {', '.join(advice.not_ready)} release-ready.")
+        lines += [
+            f"  {rock_command(*_install_words(advice.channel, targets_of(gpus)))}",
+            f"  {rock_command('verify', '--gpu', '--venv', 'venv')}",
+            "",
+            "If they do not work for you, or you need a patch, build your own:",
+        ]
+    return [*lines, f"  {rock_command('doctor', file)}", f"  {rock_command('build', file)}"]

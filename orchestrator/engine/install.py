@@ -1,0 +1,188 @@
+"""`rock install` from start to end."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from orchestrator.diagnosis.analysis import diagnose
+from orchestrator.engine.package_sources import Source, find_source, gather
+from orchestrator.errors import FetchError, HangError, PrerequisiteError, UsageError, VerifyError
+from orchestrator.gpus.cards import Gpu
+from orchestrator.gpus.detect import detect_gpus
+from orchestrator.gpus.launch import launches, sibling_of, write_launch_scripts
+from orchestrator.gpus.names import targets_of
+from orchestrator.system.files import digest_of, remove, write_atomically
+from orchestrator.system.host import current_host
+from orchestrator.system.pythons import SUGGESTED_VERSION, dotted, find_python
+from orchestrator.system.settings import Settings
+from orchestrator.system.supervisor import Limits, supervise
+from orchestrator.system.workspace_lock import shared_lock
+from orchestrator.wheels.coverage import measure_coverage
+from orchestrator.wheels.gpu_test import gpus_in_order
+from orchestrator.wheels.guard import guard_with_uv, read_uv_project, uv_project_of
+from orchestrator.wheels.installing import install_packages
+from orchestrator.wheels.package_set import check_package_set, fits
+from orchestrator.wheels.venv import Venv
+
+_MISLEADING = ("PYTHONPATH", "PYTHONHOME", "PIP_USER", "PIP_TARGET", "ROCM_SDK_TARGET_FAMILY")
+
+
+@dataclass
+class Installed:
+    venv: Venv
+    uv_project: Path | None
+    packages: dict[str, str] = field(default_factory=dict)
+    scripts: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def install(
+    text: str,
+    venv: Venv,
+    settings: Settings,
+    say: Callable[[str], None],
+    *,
+    gpus: Sequence[Gpu] = (),
+    python: str | None = None,
+    uv_project: Path | None = None,
+) -> Installed:
+    source = find_source(text, settings)
+    result = Installed(venv, uv_project or uv_project_of(venv))
+    if result.uv_project:
+        read_uv_project(result.uv_project)
+    gpus = gpus or detect_gpus()
+    targets = _wanted_targets(source, gpus)
+    version, creator = _choose_python(source, venv, python)
+    run = _Commands(venv, settings)
+    with shared_lock(run.log.with_suffix(".lock")):
+        remove(run.log)
+        if creator:
+            say(f"Making a Python {version} venv in {venv.root}")
+            run([creator, "-m", "venv", venv.root], {})
+        elif "pip" not in venv.describe()[1]:  # as in one that uv made
+            run([venv.python, "-m", "ensurepip"], {})
+        say("Getting and checking the packages")
+        files = gather(source, venv, version, targets, settings, run, say)
+        infos = check_package_set(files, python=version, host=current_host())
+        built_for = source.manifest.get("targets") or _covered(files, targets)
+        say(f"Installing {len(files)} packages")
+        # uv makes its venv anew at will, so a project's packages lie beside it.
+        home = result.uv_project / ".rock-wheels" if result.uv_project else venv.own
+        store = home / "packages"
+        packages = dict(zip(files, infos, strict=True))
+        result.packages = install_packages(venv, packages, run, result.warnings.append, store=store)
+        if result.uv_project:
+            write_atomically(home / ".gitignore", "*\n")
+            guard_with_uv(result.uv_project, result.packages, store)
+    _write_launch_settings(result, gpus, built_for)
+    if os.environ.get("PIP_CONSTRAINT"):
+        pins = venv.own / "constraints.txt"
+        result.warnings.append(f"PIP_CONSTRAINT overrules the guard; add {pins.as_uri()} to it")
+    return result
+
+
+def _wanted_targets(source: Source, gpus: Sequence[Gpu]) -> list[str]:
+    targets, channel = targets_of(gpus), source.channel
+    if channel and current_host() not in channel.hosts:
+        raise PrerequisiteError(
+            f"{channel.name} has wheels for {' and '.join(channel.hosts)} only",
+            "`rock install --help` lists the other channels.",
+        )
+    if channel and (channel.device_extras or channel.families):
+        if not targets:
+            message = f"{channel.name} has packages for each GPU, and no AMD GPU was detected"
+            raise UsageError(message, 'Name yours: --gpu "RX 6800".')
+        channel.index_for(targets)
+    return targets
+
+
+def _choose_python(source: Source, venv: Venv, asked: str | None) -> tuple[str, Path | None]:
+    """The venv's version, and the interpreter to make it with if it does not exist."""
+    allowed, usual = source.pythons, dotted(SUGGESTED_VERSION)
+    cure = f"Name a new folder, and rock makes a venv with Python {' or '.join(allowed)}."
+    creator = None
+    if venv.exists():
+        version = venv.describe()[0]
+        if asked and asked.split(".")[:2] != version.split("."):
+            raise UsageError(f"{venv.root} has Python {version}, not {asked}", "Name a new folder.")
+    else:
+        preferred = usual if usual in allowed else next(iter(allowed), None)
+        try:
+            found = find_python(asked or preferred)
+        except PrerequisiteError:
+            if asked or len(allowed) < 2:
+                raise
+            found = find_python(None)
+        version, creator = dotted(found.version[:2]), found.path
+        cure = f"Install Python {preferred}, or leave --python out."
+    if allowed and version not in allowed:
+        message = f"these packages are for Python {' or '.join(allowed)}, not {version}"
+        raise PrerequisiteError(message, cure, kind="python-version")
+    for name in source.file_names(version):
+        tag = re.search(r"-([^-]+-[^-]+-[^-]+)\.whl$", name)
+        if tag and not fits(tag[1], version, current_host()):
+            raise PrerequisiteError(
+                f"{name} is not for Python {version} on {current_host()}",
+                "Build the packages on the kind of system that they are to run on.",
+            )
+    return version, creator
+
+
+def _covered(files: Sequence[Path], targets: Sequence[str]) -> list[str]:
+    """For others' packages. Which gaps they mean to have is unknown, so any code counts."""
+    if not targets:
+        return []
+    siblings = [sibling_of(target) for target in targets if current_host() == "linux"]
+    usable = list(dict.fromkeys([*targets, *filter(None, siblings)]))
+    counts = measure_coverage(files, usable).targets
+    if not (covered := [target for target in usable if counts[target].present]):
+        raise VerifyError(
+            f"these packages have no code for {', '.join(targets)}",
+            "Nothing was installed. `rock init` finds a channel, or writes a recipe, that fits.",
+        )
+    return covered
+
+
+def _write_launch_settings(
+    result: Installed, gpus: Sequence[Gpu], built_for: Sequence[str]
+) -> None:
+    ordered, guessed = gpus_in_order(result.venv.python, gpus, built_for)
+    settings = launches(ordered, built_for, current_host())
+    result.scripts = write_launch_scripts(result.venv.own, "gpu", settings)
+    for gpu in ordered:
+        if all(launch.gpu is not gpu for launch in settings):
+            result.warnings.append(f"these packages have no code for {gpu.name} ({gpu.target})")
+    if guessed and len(ordered) > 1:
+        result.warnings.append(
+            "PyTorch sees no GPU now, so the GPUs' numbers in the launch settings are a guess"
+        )
+
+
+class _Commands:
+    """Runs each command supervised, into one log."""
+
+    def __init__(self, venv: Venv, settings: Settings) -> None:
+        self._settings = settings
+        self.log = settings.cache_dir / "logs" / f"install-{digest_of(str(venv.root))[:8]}.log"
+
+    def __call__(self, argv: Sequence[str | Path], env: Mapping[str, str]) -> None:
+        kept = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
+        offline = {"PIP_NO_INDEX": "1"} if self._settings.offline else {}
+        start = self.log.stat().st_size if self.log.exists() else 0
+        outcome = supervise(
+            list(map(str, argv)),
+            cwd=self.log.parent,
+            env={**kept, **offline, **env},
+            log=self.log,
+            limits=Limits(self._settings.hang_timeout),
+            record=self.log.with_suffix(".running"),
+        )
+        if outcome.end == "hung":
+            raise HangError("pip hung", "Check your connection, and run it again.", log=self.log)
+        if not outcome.ok:
+            diagnosis = diagnose(self.log, start=start)
+            cause = diagnosis.first_error.text if diagnosis.first_error else outcome.end
+            fix = diagnosis.findings[0].fix if diagnosis.findings else "Start from the log."
+            raise FetchError(f"the install failed: {cause}", fix, log=self.log)

@@ -1,0 +1,134 @@
+"""What `rock install` can install from. Each kind ends as a checked set of local files."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from orchestrator.errors import FetchError, UsageError, VerifyError
+from orchestrator.recipe.suggestions import closest
+from orchestrator.sources.downloading import AbsentError, download, read_page
+from orchestrator.sources.remote import PATIENCE, mirrored
+from orchestrator.stages.workspace import Workspace
+from orchestrator.system.files import digest_of, remove, sha256_of
+from orchestrator.system.settings import Settings
+from orchestrator.wheels.channels import Channel, channels
+from orchestrator.wheels.package_set import is_ours, package_name, packages_in
+from orchestrator.wheels.venv import WITHOUT_PIP_SETTINGS, Runner, Venv
+from orchestrator.wheels.wheelhouse import MANIFEST, read_manifest, require_verified
+
+
+@dataclass(frozen=True)
+class Source:
+    """Exactly one of `folder`, `url` (a shared wheelhouse) and `channel` is set."""
+
+    folder: Path | None = None
+    url: str | None = None
+    channel: Channel | None = None
+    manifest: Mapping[str, Any] = field(default_factory=dict)
+
+    def file_names(self, python: str) -> list[str]:
+        """Those that are known before anything is downloaded."""
+        if self.manifest:
+            return [package["file"] for package in self.manifest["packages"]]
+        if self.channel:
+            return [
+                name.format(python=f"cp{python.replace('.', '')}") for name in self.channel.files
+            ]
+        return [file.name for file in packages_in(self.folder)] if self.folder else []
+
+    @property
+    def pythons(self) -> Sequence[str]:
+        """Empty if any will do."""
+        if self.channel:
+            return self.channel.pythons
+        tags = re.findall(r"-cp3(\d+)-cp3", " ".join(self.file_names("")))
+        return [f"3.{minor}" for minor in dict.fromkeys(tags)]
+
+
+def find_source(text: str, settings: Settings) -> Source:
+    if re.match(r"https?://", text):
+        return _remote_source(text.rstrip("/") + "/", settings)
+    folder = Path(text).absolute()
+    if Workspace(folder).state.is_dir():
+        folder = Workspace(folder).wheelhouse
+    if packages_in(folder):
+        has_manifest = (folder / MANIFEST).exists()
+        manifest = require_verified(read_manifest(folder), folder) if has_manifest else {}
+        return Source(folder=folder, manifest=manifest)
+    if channel := channels().get(text.lower()):
+        return Source(channel=channel)
+    guess = closest(text, channels())
+    raise UsageError(
+        f"{folder} holds no packages"
+        if folder.exists()
+        else f'there is no folder or channel "{text}"',
+        f"Did you mean {guess}?"
+        if guess
+        else f"Give a wheelhouse, an index's URL, or one of: {', '.join(channels())}.",
+    )
+
+
+def _remote_source(url: str, settings: Settings) -> Source:
+    top = url.removesuffix("simple/")
+    try:
+        manifest = json.loads(read_page(top + MANIFEST, settings, PATIENCE))
+    except (AbsentError, ValueError):
+        return Source(channel=Channel(url, "an index", index=url))
+    return Source(url=top, manifest=require_verified(manifest, top))
+
+
+def gather(
+    source: Source,
+    venv: Venv,
+    python: str,
+    targets: Sequence[str],
+    settings: Settings,
+    run: Runner,
+    say: Callable[[str], None],
+) -> list[Path]:
+    hashes = {each["file"]: each["sha256"] for each in source.manifest.get("packages", ())}
+    if source.channel and source.channel.index:
+        return _from_index(source.channel, venv, targets, settings, run)
+    base = source.url or (source.channel.base if source.channel else "")
+    folder = source.folder or settings.cache_dir / "wheels" / digest_of(base)[:12]
+    files = [folder / name for name in source.file_names(python)]
+    for file in files:
+        wanted = hashes.get(file.name)
+        if file.is_file() and (wanted is None or sha256_of(file) == wanted):
+            continue
+        if source.folder:
+            raise VerifyError(
+                f"{file} is missing, or is not the file that was built",
+                "Copy the wheelhouse again, or run the build again to remake it.",
+            )
+        say(f"Downloading {file.name}")
+        digest = ("sha256", wanted) if wanted else None
+        download(base + quote(file.name), file, settings, digest=digest)
+    return files
+
+
+def _from_index(
+    channel: Channel, venv: Venv, targets: Sequence[str], settings: Settings, run: Runner
+) -> list[Path]:
+    """Only this index is asked, so nothing of PyPI's can pass for one of its packages."""
+    index = channel.index_for(targets)
+    if settings.offline:
+        raise FetchError(f"rock is offline, and cannot ask {index}", kind="offline")
+    folder = settings.cache_dir / "wheels" / digest_of([index, str(venv.root)])[:12]
+    remove(folder)  # pip's own cache spares a second download
+    options = ("--isolated", "--index-url", mirrored(index, settings), "--dest", folder)
+    run(venv.pip("download", *options, *channel.requirements(targets)), WITHOUT_PIP_SETTINGS)
+    files = [file for file in packages_in(folder) if is_ours(package_name(file))]
+    names = {package_name(file) for file in files}
+    # pip only warns of an extra that a package lacks.
+    lacking = [each for each in targets if f"rocm-sdk-device-{each}" not in names]
+    if lacking and (channel.device_extras or "rocm-sdk-libraries" in names):
+        raise VerifyError(
+            f"{channel.name} gave no kernels for {', '.join(lacking)}",
+            "Try the channel multi-arch-nightly, or build them: `rock init`.",
+        )
+    return files

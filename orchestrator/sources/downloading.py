@@ -1,0 +1,132 @@
+"""Downloads a file: with time limits, from where it stopped, and checked against its hash."""
+
+import hashlib
+import http.client
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+from orchestrator import __version__
+from orchestrator.errors import FetchError
+from orchestrator.sources.remote import PATIENCE, mirrored
+from orchestrator.system.files import remove, retry_while_shared
+from orchestrator.system.settings import Settings
+
+_CHUNK = 1 << 16
+_WORTH_ANOTHER_TRY = (408, 416, 425, 429)
+_FAULTS = (OSError, ValueError, http.client.HTTPException)
+_HINT = (
+    "Check your connection. Behind a proxy, set HTTPS_PROXY; "
+    "to use another server, see the `mirrors` setting."
+)
+
+
+class AbsentError(FetchError):
+    """The server answered, and will not give the file."""
+
+
+def digest_of_file(path: Path, algorithm: str) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, algorithm).hexdigest()
+
+
+def read_page(url: str, settings: Settings, timeout: float) -> bytes:
+    """One try at something small."""
+    try:
+        with _open(url, settings, timeout) as response:
+            return response.read(1 << 25)
+    except _FAULTS as error:
+        raise _failure(url, settings, error) from None
+
+
+def download(
+    url: str,
+    path: Path,
+    settings: Settings,
+    *,
+    digest: tuple[str, str] | None = None,
+    pulse: Callable[[], object] = lambda: None,
+) -> None:
+    """`digest` is an algorithm and its value. `pulse` is called often, and may raise to stop it."""
+    partial = path.with_name(f"{path.name}.part")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    failures = 0
+    while True:
+        had = partial.stat().st_size if partial.exists() else 0
+        try:
+            _fetch(url, partial, had, settings, pulse)
+            if digest is None or digest_of_file(partial, digest[0]) == digest[1]:
+                retry_while_shared(lambda: partial.replace(path))
+                return
+            remove(partial)
+            error = FetchError(
+                f"{mirrored(url, settings)} does not have the hash that it should have",
+                "A proxy, a mirror or a virus scanner may be changing it.",
+                kind="download-hash",
+            )
+        except AbsentError:
+            raise
+        except FetchError as fault:
+            error = fault
+        progressed = partial.exists() and partial.stat().st_size > had
+        failures += not progressed
+        if failures > settings.retries:
+            raise error
+        wake = time.monotonic() + settings.retry_wait * 2**failures / 4
+        while time.monotonic() < wake:
+            pulse()
+            time.sleep(0.05)
+
+
+def _open(url: str, settings: Settings, timeout: float, start: int = 0) -> http.client.HTTPResponse:
+    url = mirrored(url, settings)
+    if settings.offline and not url.startswith("file:"):
+        raise AbsentError(
+            f"rock is offline, and has not cached {url}",
+            "Run the command, or `rock fetch`, once with a connection.",
+            kind="offline",
+        )
+    headers = {
+        "User-Agent": f"rock/{__version__}",
+        **({"Range": f"bytes={start}-"} if start else {}),
+    }
+    request = urllib.request.Request(url, headers=headers)
+    response: http.client.HTTPResponse = urllib.request.build_opener().open(
+        request, timeout=timeout
+    )
+    return response
+
+
+def _fetch(
+    url: str, partial: Path, had: int, settings: Settings, pulse: Callable[[], object]
+) -> None:
+    try:
+        response = _open(url, settings, min(PATIENCE, settings.hang_timeout), had)
+    except _FAULTS as error:
+        if getattr(error, "code", None) == 416:
+            remove(partial)
+        raise _failure(url, settings, error) from None
+    with response, partial.open("ab" if response.status == 206 else "wb") as stream:
+        expected, received = response.headers.get("Content-Length", ""), 0
+        while chunk := _next_chunk(response, url, settings):
+            received += stream.write(chunk)
+            pulse()
+    if expected.isdecimal() and received != int(expected):
+        raise FetchError(f"the download of {mirrored(url, settings)} was cut short", _HINT)
+
+
+def _next_chunk(response: IO[bytes], url: str, settings: Settings) -> bytes:
+    try:
+        return bytes(getattr(response, "read1", response.read)(_CHUNK))
+    except _FAULTS as error:
+        raise _failure(url, settings, error) from None
+
+
+def _failure(url: str, settings: Settings, error: Exception) -> FetchError:
+    code = error.code if isinstance(error, urllib.error.HTTPError) else 0
+    kind = AbsentError if 400 <= code < 500 and code not in _WORTH_ANOTHER_TRY else FetchError
+    reason = error if code else getattr(error, "reason", error)
+    return kind(f"cannot download {mirrored(url, settings)}: {reason}", _HINT, kind="download")
