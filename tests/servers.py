@@ -1,9 +1,15 @@
 """Loopback HTTP servers."""
 
 import contextlib
+import socket
+import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import psutil
+
+from tests.sites import wait_for
 
 
 @contextlib.contextmanager
@@ -24,3 +30,25 @@ class Quiet(SimpleHTTPRequestHandler):
 
 def serving_folder(folder):
     return serving(partial(Quiet, directory=str(folder)))
+
+
+@contextlib.contextmanager
+def daemon(command):
+    """`command` takes a free port and gives the arguments. Yields the port once it answers."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+
+    def answers():
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    process = psutil.Popen(list(map(str, command(port))), stdout=subprocess.DEVNULL)
+    try:
+        wait_for(answers, process)
+        yield port
+    finally:
+        for each in (*process.children(recursive=True), process):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                each.kill()
+        process.wait()

@@ -11,6 +11,7 @@ from orchestrator.cli.views.plain import PlainView
 from orchestrator.engine.build import build
 from orchestrator.engine.progress import Listener
 from orchestrator.engine.request import Request
+from orchestrator.engine.scope import Scope
 from orchestrator.system.settings import Settings, load_settings
 
 
@@ -28,17 +29,18 @@ def run_build(
     *,
     reference: str | None,
     overrides: tuple[str, ...],
-    until: str | None,
-    redo: tuple[str, ...],
-    yes: bool,
     verbose: bool,
     as_json: bool,
+    until: str | None = None,
+    redo: tuple[str, ...] = (),
+    yes: bool = False,
+    fetch_only: bool = False,
     **flags: object,
 ) -> int:
     request = find_request(reference, overrides, load_settings(**flags))
-    run = build(
-        request, choose_view(to_stderr=as_json, verbose=verbose), until=until, redo=redo, yes=yes
-    )
+    view = choose_view(to_stderr=as_json, verbose=verbose)
+    scope = Scope(until, redo, fetch_only)
+    run = build(request, view, scope, yes=yes)
     print_outcome(run, to_stderr=as_json)
     if as_json:
         print_json(run.to_json())

@@ -53,13 +53,7 @@ host_option = click.option(
     help="The system to plan for [default: this one].",
 )
 
-_BUILD_OPTIONS = (
-    click.option("--until", metavar="STAGE", help="Stop after this stage."),
-    click.option("--redo", metavar="STAGE", multiple=True, help="Run it even if it is up to date."),
-    click.option(
-        "--jobs", "-j", metavar="N", help="Most compilers at once [default: by cores and RAM]."
-    ),
-    click.option("--low-priority", is_flag=True, default=None, help="Keep the machine usable."),
+_SUPERVISION_OPTIONS = (
     click.option("--hang-timeout", metavar="TIME", help="Idle time that is a hang [default: 20m]."),
     click.option("--stage-timeout", metavar="TIME", help="Stop any stage that takes longer."),
     click.option("--retries", metavar="N", help="For hangs and passing faults [default: 3]."),
@@ -70,14 +64,38 @@ _BUILD_OPTIONS = (
         multiple=True,
         help="Leave out a check of `rock doctor`.",
     ),
+    click.option("--verbose", "-v", is_flag=True, help="Stream the commands' own output."),
+)
+_EFFORT_OPTIONS = (
+    click.option(
+        "--jobs", "-j", metavar="N", help="Most compilers at once [default: by cores and RAM]."
+    ),
+    click.option("--low-priority", is_flag=True, default=None, help="Keep the machine usable."),
     offline_option,
     yes_option,
-    click.option("--verbose", "-v", is_flag=True, help="Stream the build's own output."),
+)
+_SCOPE_OPTIONS = (
+    click.option("--until", metavar="STAGE", help="Stop after this stage."),
+    click.option("--redo", metavar="STAGE", multiple=True, help="Run it even if it is up to date."),
 )
 
 
-def build_options(command: F) -> F:
-    """Passes `until`, `redo`, `yes` and `verbose`; the rest are flags for `load_settings`."""
-    for option in reversed(_BUILD_OPTIONS):
+def _with(command: F, *options: Callable[[F], F]) -> F:
+    for option in reversed(options):
         command = option(command)
     return command
+
+
+def supervision_options(command: F) -> F:
+    """Passes `verbose`; the rest are flags for `load_settings`."""
+    return _with(command, *_SUPERVISION_OPTIONS)
+
+
+def effort_options(command: F) -> F:
+    """Those, more flags, and `yes`."""
+    return _with(command, *_EFFORT_OPTIONS, *_SUPERVISION_OPTIONS)
+
+
+def build_options(command: F) -> F:
+    """Those, `until` and `redo`."""
+    return _with(effort_options(command), *_SCOPE_OPTIONS)

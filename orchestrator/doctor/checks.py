@@ -40,6 +40,7 @@ _ON_BOTH: dict[str, Probe] = {
     "ninja": tool_checks.ninja,
     "dvc": tool_checks.from_pip("dvc"),
     "ccache": tool_checks.ccache,
+    "apps": tool_checks.app_programs,
     "gfortran": tool_checks.gfortran,
 }
 _PROBES: dict[Host, dict[str, Probe]] = {

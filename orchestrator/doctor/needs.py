@@ -26,6 +26,8 @@ class Needs:
     disk_gb: float = 1
     downloads: tuple[Download, ...] = ()
     offline: bool = False
+    programs: tuple[str, ...] = ()
+    """What the recipe's apps need on PATH."""
 
 
 def needs_of(
@@ -45,7 +47,8 @@ def needs_of(
 ) -> Needs:
     """`urls` are the recipe's git repositories that are still to be fetched."""
     therock = host_needs(tree, host, features, wheels=wheels or pytorch, tests=tests)
-    downloads = [*(Download(url, "sources", through_git=True) for url in urls), *therock.downloads]
+    others = [each for each in therock.downloads if tree is None or not each.through_git]
+    downloads = [*(Download(url, "sources", through_git=True) for url in urls), *others]
     return Needs(
         host=host,
         workspace=workspace,

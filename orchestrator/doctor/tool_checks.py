@@ -113,6 +113,14 @@ def gfortran(survey: Survey) -> Finding:
     return fail(detail, packages.install("gfortran", survey.machine))
 
 
+def app_programs(survey: Survey) -> Finding:
+    if not survey.needs.programs:
+        return NOT_NEEDED
+    if absent := ", ".join(name for name in survey.needs.programs if not survey.which(name)):
+        return fail(f"the recipe's apps need {absent}", f"Install {absent}, and put it on PATH.")
+    return ok(f"found {', '.join(survey.needs.programs)}")
+
+
 def cmake(survey: Survey) -> Finding:
     version = version_in(survey.run("cmake", "--version"))
     unfit = version < (3, 25) or version >= (4,)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from orchestrator.engine.progress import Listener, StageResult
 from orchestrator.engine.usage import UsageLog
+from orchestrator.errors import InterruptError
 from orchestrator.stages.model import Run
 from orchestrator.stages.setup import Setup
 from orchestrator.system.commands import capture
@@ -42,6 +43,7 @@ class Attempt(Observer):
     cancel: threading.Event
     usage: UsageLog
     started: float = field(default_factory=time.monotonic)
+    sampled: float = field(default_factory=time.monotonic)
 
     def note(self, text: str) -> None:
         log = self.setup.workspace.log(self.result.name)
@@ -55,11 +57,19 @@ class Attempt(Observer):
         self.note(text)
         self.report_warning(redact(text, self.env))
 
+    def pulse(self) -> None:
+        if self.cancel.is_set():
+            raise InterruptError("interrupted")
+        if time.monotonic() - self.sampled >= 1:
+            self.sample(Sample(cpu_cores=0, memory=0, processes=0, silent_seconds=0))
+
     def output(self, chunk: bytes) -> None:
         self.listener.output(self.result, chunk)
 
     def sample(self, sample: Sample) -> None:
-        self.usage.add(self.result.name, sample)
+        self.sampled = time.monotonic()
+        if sample.processes:
+            self.usage.add(self.result.name, sample)
         self.listener.sample(self.result, sample)
 
     def warning(self, text: str) -> None:

@@ -1,9 +1,8 @@
 """The way into the engine for `rock build` and `rock resume`."""
 
-from collections.abc import Sequence
-
 from orchestrator.engine.progress import Listener, RunResult
 from orchestrator.engine.request import Request
+from orchestrator.engine.scope import Scope
 from orchestrator.engine.seal import break_seal, seal, sealed_run, signature_of
 from orchestrator.engine.workspaces import check_usable, holding, remember
 from orchestrator.system.interrupts import interrupts_as_keyboard
@@ -12,9 +11,8 @@ from orchestrator.system.interrupts import interrupts_as_keyboard
 def build(
     request: Request,
     listener: Listener,
+    scope: Scope,
     *,
-    until: str | None = None,
-    redo: Sequence[str] = (),
     yes: bool = False,
 ) -> RunResult:
     """Raises what stops it before the first stage. A later failure is in the result."""
@@ -22,7 +20,7 @@ def build(
     check_usable(workspace)
     if workspace.state.is_dir():
         with holding(workspace):
-            plain = not (until or redo or request.faults)
+            plain = scope == Scope() and not request.faults
             if plain and (run := sealed_run(request, signature)):
                 remember(request)
                 return run
@@ -35,10 +33,10 @@ def build(
     with interrupts_as_keyboard():
         # Before the workspace is made, so that a refused recipe leaves nothing behind.
         pins = Pins(request, stored_lock(request))
-        setup = pin_for(observe(request, pins), pins, until, redo)
+        setup = pin_for(observe(request, pins), pins, scope)
         with holding(workspace):
             break_seal(request)
-            run, stages = run_stages(request, setup, listener, until=until, redo=redo, yes=yes)
-            if run.verified and not run.error and not until:
+            run, stages = run_stages(request, setup, listener, scope, yes=yes)
+            if run.verified and not run.error and scope.is_whole:
                 seal(request, signature, run, stages, setup.warnings)
             return run

@@ -1,5 +1,6 @@
 """What `rock clean` deletes. It needs no recipe, so it works when that is broken or gone."""
 
+import os
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -55,7 +56,10 @@ def _products(workspace: Workspace) -> Mapping[str, list[Path]]:
         "torch-env": [workspace.torch_env],
         "torch-sources": [workspace.pytorch],
         **torch,
+        "prebuilt": [workspace.output("prebuilt"), workspace.prebuilt_sdk],
         "verify": [workspace.verify_env],
+        # The rest of an app's folder may hold the user's models and results.
+        **{app.name: [app / "build", app / "deps"] for app in sorted(workspace.apps.glob("*"))},
     }
 
 
@@ -71,7 +75,7 @@ def plan_cleaning(workspace: Workspace, stages: Sequence[str], *, everything: bo
     if everything:
         paths += [workspace.outputs, workspace.logs]
         paths += [*own_files(workspace.wheelhouse), *own_files(workspace.previous_wheelhouse)]
-    present = [path for path in dict.fromkeys(paths) if path.exists()]
+    present = [path for path in dict.fromkeys(paths) if os.path.lexists(path)]
     outermost = [path for path in present if not set(path.parents) & set(present)]
     affected = [
         name
@@ -94,7 +98,8 @@ def carry_out(cleaning: Cleaning) -> Path | None:
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(path, copy)
     for stage in cleaning.stages:
-        Journal(workspace).start_afresh(stage)
+        if not (workspace.apps / stage).is_dir():  # an app works without its build folder
+            Journal(workspace).start_afresh(stage)
         for project in _TORCH_PROJECTS.get(stage, ()):
             Mark(workspace.pytorch / project / ".git", "built").clear()
     # Renamed first: half of a build folder could pass for a whole one.

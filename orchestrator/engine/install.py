@@ -1,13 +1,11 @@
 """`rock install` from start to end."""
 
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from orchestrator.diagnosis.analysis import diagnose
-from orchestrator.engine.package_sources import Source, find_source, gather
 from orchestrator.errors import FetchError, HangError, PrerequisiteError, UsageError, VerifyError
 from orchestrator.gpus.cards import Gpu
 from orchestrator.gpus.detect import detect_gpus
@@ -19,11 +17,12 @@ from orchestrator.system.pythons import SUGGESTED_VERSION, dotted, find_python
 from orchestrator.system.settings import Settings
 from orchestrator.system.supervisor import Limits, supervise
 from orchestrator.system.workspace_lock import shared_lock
-from orchestrator.wheels.coverage import measure_coverage
+from orchestrator.wheels.coverage import covered_targets
 from orchestrator.wheels.gpu_test import gpus_in_order
 from orchestrator.wheels.guard import guard_with_uv, read_uv_project, uv_project_of
 from orchestrator.wheels.installing import install_packages
-from orchestrator.wheels.package_set import check_package_set, fits
+from orchestrator.wheels.package_set import check_package_set
+from orchestrator.wheels.package_sources import Source, find_source, gather
 from orchestrator.wheels.venv import Venv
 
 _MISLEADING = ("PYTHONPATH", "PYTHONHOME", "PIP_USER", "PIP_TARGET", "ROCM_SDK_TARGET_FAMILY")
@@ -85,11 +84,8 @@ def install(
 
 def _wanted_targets(source: Source, gpus: Sequence[Gpu]) -> list[str]:
     targets, channel = targets_of(gpus), source.channel
-    if channel and current_host() not in channel.hosts:
-        raise PrerequisiteError(
-            f"{channel.name} has wheels for {' and '.join(channel.hosts)} only",
-            "`rock install --help` lists the other channels.",
-        )
+    if channel:
+        source.require_fit(next(iter(source.pythons), ""), current_host(), "")
     if channel and (channel.device_extras or channel.families):
         if not targets:
             message = f"{channel.name} has packages for each GPU, and no AMD GPU was detected"
@@ -117,27 +113,16 @@ def _choose_python(source: Source, venv: Venv, asked: str | None) -> tuple[str, 
             found = find_python(None)
         version, creator = dotted(found.version[:2]), found.path
         cure = f"Install Python {preferred}, or leave --python out."
-    if allowed and version not in allowed:
-        message = f"these packages are for Python {' or '.join(allowed)}, not {version}"
-        raise PrerequisiteError(message, cure, kind="python-version")
-    for name in source.file_names(version):
-        tag = re.search(r"-([^-]+-[^-]+-[^-]+)\.whl$", name)
-        if tag and not fits(tag[1], version, current_host()):
-            raise PrerequisiteError(
-                f"{name} is not for Python {version} on {current_host()}",
-                "Build the packages on the kind of system that they are to run on.",
-            )
+    source.require_fit(version, current_host(), cure)
     return version, creator
 
 
 def _covered(files: Sequence[Path], targets: Sequence[str]) -> list[str]:
-    """For others' packages. Which gaps they mean to have is unknown, so any code counts."""
     if not targets:
         return []
     siblings = [sibling_of(target) for target in targets if current_host() == "linux"]
     usable = list(dict.fromkeys([*targets, *filter(None, siblings)]))
-    counts = measure_coverage(files, usable).targets
-    if not (covered := [target for target in usable if counts[target].present]):
+    if not (covered := covered_targets(files, usable)):
         raise VerifyError(
             f"these packages have no code for {', '.join(targets)}",
             "Nothing was installed. `rock init` finds a channel, or writes a recipe, that fits.",

@@ -4,12 +4,15 @@ import contextlib
 from dataclasses import replace
 from pathlib import Path
 
+from orchestrator.engine.app_review import app_problems, prebuilt_problems
+from orchestrator.engine.ccache_choice import uses_ccache
 from orchestrator.engine.pinning import Pins, stored_lock
 from orchestrator.engine.request import Request
 from orchestrator.errors import FetchError, PatchError, PrerequisiteError, Problem, RecipeError
 from orchestrator.patching.manifest import automatic_patches, load_patches
 from orchestrator.patching.model import Patch
 from orchestrator.patching.preview import patched_files, preview_all
+from orchestrator.recipe.apps import App, load_app
 from orchestrator.recipe.model import Recipe
 from orchestrator.stages.build import ARCHIVES_TARGET
 from orchestrator.stages.setup import Interpreter, Setup
@@ -41,7 +44,8 @@ def observe(
         if not problems:
             raise
         raise RecipeError([*problems, *getattr(error, "problems", ())]) from None
-    selection, warnings = _review(recipe, tree, patches, host, problems)
+    apps = tuple(map(load_app, recipe.apps))
+    selection, warnings = _review(recipe, tree, patches, apps, host, problems)
     foreign = host != current_host()
     setup = Setup(
         recipe=recipe,
@@ -51,22 +55,27 @@ def observe(
         tree=tree,
         selection=selection,
         patches=patches,
+        apps=apps,
         python=_interpreter(recipe, tree, host),
         lock=pins.lock,
         invocation=request.invocation,
         warnings=tuple(warnings),
         standalone=standalone or foreign,
+        ccache=not (standalone or foreign)
+        and uses_ccache(recipe, request.settings, request.workspace),
     )
     if recipe.pytorch and pins.knows_pytorch(recipe.pytorch):
         with contextlib.suppress(FetchError):
-            return pin_the_rest(setup, pins, overlays=False)
+            return pin_the_rest(setup, pins, others=False)
     return setup
 
 
-def pin_the_rest(setup: Setup, pins: Pins, *, overlays: bool = True, pytorch: bool = True) -> Setup:
+def pin_the_rest(setup: Setup, pins: Pins, *, others: bool = True, pytorch: bool = True) -> Setup:
     """Contacts the other repositories, for the refs that no lock has yet."""
-    if overlays:
+    if others:
         pins.overlays(setup.patches)
+        for origin in filter(None, (app.source for app in setup.apps)):
+            pins.commit(origin.repo, origin.ref, "apps")
     wanted = setup.recipe.pytorch
     related = pins.pytorch(wanted, setup.tree) if wanted and pytorch else setup.related
     unmatched = [
@@ -90,11 +99,16 @@ def patched_tree(tree: Tree, patches: tuple[Patch, ...]) -> Tree:
 
 
 def oldest_python(recipe: Recipe, tree: Tree) -> tuple[int, int] | None:
-    return packager_python(tree) if recipe.sdk.wheels else None
+    return packager_python(tree) if recipe.sdk.wheels and not recipe.sdk.prebuilt else None
 
 
 def _review(
-    recipe: Recipe, tree: Tree, patches: tuple[Patch, ...], host: Host, problems: list[Problem]
+    recipe: Recipe,
+    tree: Tree,
+    patches: tuple[Patch, ...],
+    apps: tuple[App, ...],
+    host: Host,
+    problems: list[Problem],
 ) -> tuple[Selection, list[str]]:
     original = replace(tree, patched={})
     reports = preview_all(patches, original.read_bytes, tree.submodule_commits)
@@ -104,10 +118,12 @@ def _review(
                 Problem(recipe.position(f"patches.{index}"), report.refusal, report.hint)
             )
     problems += _python_problems(recipe, tree)
+    problems += prebuilt_problems(recipe)
     try:
         selection = select(recipe, tree, host)
     except RecipeError as error:
         raise RecipeError([*problems, *error.problems]) from None
+    problems += app_problems(recipe, apps, host, selection.features)
     flash_problems, warnings = review_flash_attention(recipe, tree, host, selection.targets)
     if problems or flash_problems:
         raise RecipeError([*problems, *flash_problems])
@@ -116,6 +132,8 @@ def _review(
             raise PatchError(f"patch {report.name} does not fit: {report.detail}", report.hint)
     if recipe.sdk.archives and not has_build_target(tree, ARCHIVES_TARGET):
         warnings.append(f"{tree.label} has no {ARCHIVES_TARGET} target, so no archives are made")
+    if recipe.sdk.prebuilt:
+        return selection, []
     return selection, [*selection.warnings, *warnings]
 
 

@@ -132,7 +132,7 @@ class Pins:
         """Fetching this one file also proves, hours early, that the commit can be had."""
         file = self._listing_file(commit)
         if not file.is_file():
-            mirror = Mirror(repo, self._settings, sparse=True)
+            mirror = Mirror(repo, self._settings, depth="sparse")
             try:
                 mirror.fetch_files(commit, "related_commits")
             except UnknownCommitError as error:

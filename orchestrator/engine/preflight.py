@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import urljoin
 
 from orchestrator.doctor.environment import build_environment
 from orchestrator.doctor.needs import Needs, needs_of
@@ -15,6 +14,9 @@ from orchestrator.stages.model import Stage
 from orchestrator.stages.pipeline import plan_stages
 from orchestrator.stages.setup import Setup
 from orchestrator.system.settings import Settings
+from orchestrator.therock.host_needs import HostNeeds
+
+_PREBUILT_GB = 20  # An estimate: the packages, and a venv with them.
 
 
 def needs_for(reference: str, overrides: Sequence[str], settings: Settings) -> Needs:
@@ -25,7 +27,7 @@ def needs_for(reference: str, overrides: Sequence[str], settings: Settings) -> N
 def needs_of_stages(setup: Setup, stages: Collection[Stage]) -> Needs:
     """`stages` are those still to run: a resume must not fail on a host that it is done with."""
     recipe = setup.recipe
-    urls = [urljoin(f"{recipe.therock.repo}/", url) for stage in stages for url in stage.urls]
+    urls = [url for stage in stages for url in stage.urls]
     needs = needs_of(
         host=setup.host,
         workspace=setup.workspace.root,
@@ -40,9 +42,20 @@ def needs_of_stages(setup: Setup, stages: Collection[Stage]) -> Needs:
         offline=setup.settings.offline,
         mirrors=setup.settings.mirrors,
     )
-    if any(stage.name == "build" for stage in stages):
+    names = {stage.name for stage in stages}
+    downloads = [
+        each
+        for each in needs.downloads
+        # Archives come with `fetch`. The uncertain ones are what projects download by themselves.
+        if each.through_git or ("fetch" if each.certain else "build") in names
+    ]
+    programs = tuple(name for app in setup.apps if app.name in names for name in app.programs)
+    needs = replace(needs, downloads=tuple(downloads), programs=programs)
+    if not recipe.sdk.prebuilt:
         return needs
-    return replace(needs, downloads=tuple(each for each in needs.downloads if each.through_git))
+    compiles = any(app.kind == "cmake" for app in setup.apps)
+    little = HostNeeds(languages=needs.therock.languages if compiles else frozenset())
+    return replace(needs, therock=little, disk_gb=min(needs.disk_gb, _PREBUILT_GB))
 
 
 def base_environment(setup: Setup, needs: Needs) -> dict[str, str]:

@@ -47,6 +47,9 @@ class RunResult:
     notice: str = ""
     """Set when the tree is a rehearsal."""
     verified: bool = False
+    apps: dict[str, str] = field(default_factory=dict)
+    """The folder of each."""
+    caches: dict[str, Any] = field(default_factory=dict)
     started: float = field(default_factory=time.time)
     ended: float | None = None
     error: RockError | None = None
@@ -66,6 +69,8 @@ class RunResult:
             "verified": self.verified,
             "rehearsal": bool(self.notice),
             "targets": self.targets,
+            "apps": self.apps,
+            "caches": self.caches,
             "warnings": self.warnings,
             "stages": [asdict(stage) for stage in self.stages],
         }

@@ -1,5 +1,6 @@
 """What the user asked for."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -40,3 +41,8 @@ def read_request(reference: str, overrides: tuple[str, ...], settings: Settings)
     return Request(
         reference, overrides, settings, recipe, RecipeError(problems) if problems else None
     )
+
+
+def at_commit(request: Request, commit: str) -> Request:
+    override = f"therock.commit={json.dumps(commit)}"
+    return read_request(request.reference, (*request.overrides, override), request.settings)

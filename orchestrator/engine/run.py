@@ -1,11 +1,13 @@
 """A build from start to end, in a workspace that is already held."""
 
+import contextlib
+import os
 import time
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 
 from orchestrator.doctor.checks import require_ready
 from orchestrator.doctor.environment import toolchain_identity
+from orchestrator.engine.ccache_choice import require_launchers
 from orchestrator.engine.decide import Decision, Seen, forecast
 from orchestrator.engine.observe import pin_the_rest
 from orchestrator.engine.pinning import Pins, store_lock
@@ -13,11 +15,14 @@ from orchestrator.engine.preflight import base_environment, needs_of_stages
 from orchestrator.engine.progress import Listener, RunResult, StageResult
 from orchestrator.engine.request import Request
 from orchestrator.engine.schedule import Schedule
+from orchestrator.engine.scope import Scope
 from orchestrator.engine.stage_runner import StageRunner
 from orchestrator.engine.survey import Survey
 from orchestrator.engine.workspaces import remember
 from orchestrator.errors import InterruptError, UsageError, error_from_os
-from orchestrator.stages.manifest import remember_toolchain
+from orchestrator.stages.ccache import hit_counts, prepare_ccache
+from orchestrator.stages.compiler_reuse import compiler_folders, remember_toolchain
+from orchestrator.stages.downloads import plan_downloads
 from orchestrator.stages.model import Stage
 from orchestrator.stages.pipeline import plan_stages
 from orchestrator.stages.setup import Setup
@@ -26,30 +31,18 @@ from orchestrator.system.awake import stay_awake
 from orchestrator.system.console import unfrozen_console
 from orchestrator.system.durations import spoken
 from orchestrator.system.survivors import end_survivors
+from orchestrator.therock.build_folder import is_prebuilt
 
 
-def stage_named(name: str, stages: Sequence[Stage], option: str) -> Stage:
-    names = [stage.name for stage in stages]
-    if name in names:
-        return stages[names.index(name)]
-    guess = "".join(f"Did you mean {each}? " for each in get_close_matches(name, names, n=1))
-    raise UsageError(
-        f'{option}: this recipe has no stage "{name}"', f"{guess}Its stages: {', '.join(names)}."
+def pin_for(setup: Setup, pins: Pins, scope: Scope) -> Setup:
+    """Checks the stage names, and pins what the stages in scope will fetch."""
+    names = [stage.name for stage in scope.wanted(plan_stages(setup))]
+    return pin_the_rest(
+        setup,
+        pins,
+        others="patch" in names or "prebuilt" in names,
+        pytorch="torch-sources" in names,
     )
-
-
-def stages_until(stages: Sequence[Stage], until: str | None) -> Sequence[Stage]:
-    return stages[: stages.index(stage_named(until, stages, "--until")) + 1] if until else stages
-
-
-def pin_for(setup: Setup, pins: Pins, until: str | None, redo: Sequence[str]) -> Setup:
-    """Checks the stage names, and pins what the stages up to `until` will fetch."""
-    stages = plan_stages(setup)
-    names = [stage.name for stage in stages_until(stages, until)]
-    for name in redo:
-        if stage_named(name, stages, "--redo").name not in names:
-            raise UsageError(f"--redo {name} comes after --until {until}", "Leave one of them out.")
-    return pin_the_rest(setup, pins, overlays="patch" in names, pytorch="torch-sources" in names)
 
 
 def end_earlier_run(workspace: Workspace) -> int:
@@ -60,9 +53,8 @@ def run_stages(
     request: Request,
     setup: Setup,
     listener: Listener,
+    scope: Scope,
     *,
-    until: str | None,
-    redo: Sequence[str],
     yes: bool,
 ) -> tuple[RunResult, list[Stage]]:
     """Raises only before the first stage. A later failure is in the result."""
@@ -70,7 +62,9 @@ def run_stages(
     if count := end_earlier_run(setup.workspace):
         warnings.append(f"ended {count} processes that an earlier, killed run had left")
     stages = plan_stages(setup)
-    wanted = stages_until(stages, until)
+    if scope.fetch_only and not setup.recipe.sdk.prebuilt:
+        stages.insert(0, plan_downloads(setup))
+    wanted, redo = scope.wanted(stages), scope.redo
     survey = Survey(setup.workspace)
     seen = {stage.name: survey.see(stage) for stage in stages}
     decisions = forecast(stages, seen, redo)
@@ -79,7 +73,8 @@ def run_stages(
     if to_run := [stage for stage in wanted if decisions[stage.name].runs]:
         env = _prepare_host(setup, to_run, warnings)
         # A stage's work can be discarded by the one before it: configure clears for build.
-        losing = _confirm_losses(setup, stages[: len(wanted) + 1], seen, decisions, listener, yes)
+        at_stake = [] if scope.fetch_only else stages[: len(wanted) + 1]
+        losing = _confirm_losses(setup, at_stake, seen, decisions, listener, yes)
     remember(request)
     store_lock(setup.workspace, setup.lock)
     run = RunResult(
@@ -91,6 +86,7 @@ def run_stages(
         ],
         list(setup.selection.targets),
         warnings,
+        apps={app.name: str(setup.workspace.apps / app.name) for app in setup.apps},
         notice=" ".join((setup.tree.read("REHEARSAL") or "").split()),
     )
     damaged = {name for name, each in seen.items() if each.damaged}
@@ -110,9 +106,17 @@ def run_stages(
             raise
     finally:
         run.ended = time.time()
+        if to_run:
+            run.caches = _cache_use(setup, run)
         run.save()
         listener.run_ended(run)
     return run, stages
+
+
+def _cache_use(setup: Setup, run: RunResult) -> dict[str, object]:
+    compiled = any(stage.name == "build" and stage.attempts for stage in run.stages)
+    reused = compiled and any(map(is_prebuilt, compiler_folders(setup).values()))
+    return {"compiler_reused": reused, "ccache": hit_counts(setup.workspace)}
 
 
 def _prepare_host(setup: Setup, to_run: Sequence[Stage], warnings: list[str]) -> dict[str, str]:
@@ -120,8 +124,12 @@ def _prepare_host(setup: Setup, to_run: Sequence[Stage], warnings: list[str]) ->
     for check in require_ready(needs, setup.settings.skip_checks):
         warnings.append(f"{check.id}: {check.detail}" + (f"\n{check.fix}" if check.fix else ""))
     env = base_environment(setup, needs)
-    if any(stage.name == "build" for stage in to_run):
+    if any(stage.name in ("configure", "build") for stage in to_run):
         remember_toolchain(setup, toolchain_identity(needs, env))
+    require_launchers(setup.ccache, setup.settings, env)
+    prepare_ccache(setup)
+    with contextlib.suppress(OSError):
+        os.utime(setup.tools)  # for `rock cache --prune`
     return env
 
 

@@ -15,7 +15,7 @@ from orchestrator.wheels.wheelhouse import holds_exactly, read_manifest
 
 
 class Schedule:
-    """`wanted` are the first of `stages`, up to --until."""
+    """`wanted` are those of `stages` that this run takes."""
 
     def __init__(
         self,

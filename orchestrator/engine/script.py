@@ -7,6 +7,7 @@ from typing import Literal
 from orchestrator.doctor.preamble import script_preamble
 from orchestrator.engine.planning import Plan
 from orchestrator.engine.preflight import needs_of_stages
+from orchestrator.errors import UsageError
 from orchestrator.sources.remote import with_mirrors
 from orchestrator.stages.model import Stage
 from orchestrator.system.git import git_environment
@@ -21,6 +22,9 @@ _JOBS_ELSEWHERE = 4
 
 def write_script(plan: Plan, shell: Literal["sh", "ps1"]) -> str:
     setup = plan.setup
+    if setup.apps or setup.recipe.sdk.prebuilt:
+        message = "a script covers ROCm and PyTorch, but not apps or a prebuilt SDK"
+        raise UsageError(message, "Add --set apps=[] --set sdk.prebuilt=null.")
     quote: Callable[[str], str] = quote_sh if shell == "sh" else quote_ps1
     usual = git_environment({})
     sources = dict(with_mirrors(usual, setup.settings).items() - usual.items())

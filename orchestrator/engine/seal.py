@@ -36,18 +36,28 @@ def _file(request: Request) -> Path:
 
 def signature_of(request: Request) -> str:
     """Take it before building: a patch that is edited meanwhile must not be sealed in."""
+    settings = request.settings
     own_patches = [Path(patch) for patch in request.recipe.patches if Path(patch).is_absolute()]
     # A manifest may name diffs beside it.
     folders = [path if path.is_dir() else path.parent for path in own_patches if not _is_diff(path)]
     return digest_of(
         [
             recipe_to_json(request.recipe),
-            [str(request.workspace.root), str(request.settings.cache_dir), sys.executable],
+            [str(request.workspace.root), str(settings.cache_dir), sys.executable],
+            [settings.ccache, bool(settings.ccache_remote or settings.distcc_hosts)],
             [file_signature(path) for path in (lock_path(request.recipe.path), *own_patches)],
             [tree_signature(path) for path in (*folders, shipped_folder("patches"))],
+            [_app_digests(reference) for reference in request.recipe.apps],
             tree_signature(Path(orchestrator.__file__).parent),
         ]
     )
+
+
+def _app_digests(reference: str) -> list[str]:
+    from orchestrator.recipe.apps import load_app
+
+    app = load_app(reference)
+    return [app.digest(of_checks=True), app.digest(of_checks=False)]
 
 
 def _is_diff(path: Path) -> bool:
@@ -94,6 +104,7 @@ def seal(
         "targets": run.targets,
         "warnings": list(warnings),
         "notice": run.notice,
+        "apps": run.apps,
     }
     content = {"format": 1, "request": signature, "watched": watched, "facts": facts}
     with contextlib.suppress(OSError):
@@ -123,5 +134,6 @@ def sealed_run(request: Request, signature: str) -> RunResult | None:
         facts["warnings"],
         facts["notice"],
         verified=True,
+        apps=facts["apps"],
         ended=time.time(),
     )

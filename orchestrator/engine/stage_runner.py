@@ -114,7 +114,7 @@ class StageRunner:
         except RockError as error:
             error.log = error.log or self.setup.workspace.log(stage.name)
             attempt.note(f"error: {error.message}")
-            return Failure(error)
+            return Failure(error, Retry.BACKOFF if error.kind == "damaged-cache" else Retry.NEVER)
         return None
 
     def _perform(self, stage: Stage, attempt: Attempt, receipts: Mapping[str, Receipt]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from orchestrator.engine.observe import observe
 from orchestrator.engine.preflight import base_environment, needs_of_stages, stage_environment
 from orchestrator.engine.request import Request
-from orchestrator.engine.run import stage_named
+from orchestrator.engine.scope import stage_named
 from orchestrator.engine.status import read_status
 from orchestrator.stages.model import Stage
 from orchestrator.stages.pipeline import plan_stages

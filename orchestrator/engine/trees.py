@@ -15,6 +15,7 @@ _FORMAT = 1
 def open_tree(repo: str, commit: str, settings: Settings) -> Tree:
     entry = settings.cache_dir / "trees" / commit[:16]
     if tree := _read(entry):
+        os.utime(entry)  # for `rock cache --prune`
         return tree
     mirror = Mirror(repo, settings)
     mirror.fetch_commit(commit)

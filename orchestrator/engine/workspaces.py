@@ -9,7 +9,7 @@ from typing import Any
 from orchestrator.engine.request import Request, read_request
 from orchestrator.errors import UsageError
 from orchestrator.stages.workspace import Workspace
-from orchestrator.system.files import read_json, write_atomically, write_json
+from orchestrator.system.files import digest_of, read_json, write_atomically, write_json
 from orchestrator.system.settings import Settings
 from orchestrator.system.workspace_lock import workspace_lock
 
@@ -73,6 +73,15 @@ def remember(request: Request) -> None:
         _write_if_new(path, stored)
     latest = {"format": WORKSPACE_FORMAT, "workspace": str(workspace.root)}
     _write_if_new(_latest_file(request.settings), latest)
+    _write_if_new(
+        request.settings.cache_dir / "workspaces" / f"{digest_of(latest)[:16]}.json", latest
+    )
+
+
+def known_workspaces(settings: Settings) -> list[Workspace]:
+    """All that have been built in with this cache."""
+    records = map(read_json, (settings.cache_dir / "workspaces").glob("*.json"))
+    return [Workspace(Path(each["workspace"])) for each in records if each and "workspace" in each]
 
 
 def find_workspace(

@@ -15,7 +15,7 @@ _AS_WRITTEN = Scalar(
     {"type": ["string", "number", "boolean"]},
     trims=False,
 )
-_FEATURES = ListOf("a list of features", text_kind("a feature", values.feature), joined=True)
+FEATURES = ListOf("a list of features", text_kind("a feature", values.feature), joined=True)
 
 _THEROCK = (
     Field("repo", REPOSITORY, "Where TheRock comes from."),
@@ -51,8 +51,8 @@ _GPUS = (
 
 _COMPONENTS = (
     Field("all", SWITCH, "Start from every feature that TheRock builds by default."),
-    Field("enable", _FEATURES, "Features to add, such as `blas`. They bring what they need."),
-    Field("disable", _FEATURES, "Features to leave out."),
+    Field("enable", FEATURES, "Features to add, such as `blas`. They bring what they need."),
+    Field("disable", FEATURES, "Features to leave out."),
     Field("tests", SWITCH, "Also build each library's tests and benchmarks."),
 )
 
@@ -77,6 +77,11 @@ _SDK = (
         "Added to the SDK's inner module names. It appears in no file name.",
     ),
     Field("archives", SWITCH, "Also compress TheRock's artifacts. Wheels do not need that."),
+    Field(
+        "prebuilt",
+        Scalar("a channel, folder or URL", locations.prebuilt, {"type": "string"}),
+        "Compile no ROCm: put the apps on what `rock install` can install, or on an SDK's folder.",
+    ),
 )
 
 _PYTORCH = (
@@ -145,6 +150,11 @@ RECIPE = Section(
             "pytorch",
             Section(model.PyTorch, _PYTORCH),
             "PyTorch. Left out or null, none is built; `{}` builds it with the defaults.",
+        ),
+        Field(
+            "apps",
+            ListOf("a list of apps", Scalar("an app", locations.app, {"type": "string"})),
+            "Shipped apps' names, or paths from this file, to set up on the SDK and the wheels.",
         ),
     ),
 )

@@ -1,6 +1,7 @@
 """From what the user typed to a checked Recipe."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
@@ -53,7 +54,20 @@ def load_leniently(
         return None, problems
     values.setdefault("name", folder_name_like(path.stem))
     recipe = Recipe(**values, path=path, positions=reading.positions)
-    return recipe, [*problems, *_contradictions(recipe)]
+    problems += _contradictions(recipe)
+    return replace(recipe, apps=tuple(_readable_apps(recipe, problems))), problems
+
+
+def _readable_apps(recipe: Recipe, problems: list[Problem]) -> Iterator[str]:
+    for reference in recipe.apps:
+        from orchestrator.recipe.apps import load_app
+
+        try:
+            load_app(reference)
+        except RecipeError as error:
+            problems += error.problems
+        else:
+            yield reference
 
 
 def _advice(name: str) -> str | None:
@@ -87,4 +101,10 @@ def _contradictions(recipe: Recipe) -> Iterator[Problem]:
             recipe.position("sdk.wheels"),
             "PyTorch is built against the SDK's wheels, and sdk.wheels is false",
             "Set sdk.wheels to true, or pytorch to null.",
+        )
+    if recipe.sdk.prebuilt and (recipe.pytorch or recipe.patches):
+        yield Problem(
+            recipe.position("sdk.prebuilt"),
+            "with a prebuilt SDK, rock compiles no PyTorch and patches nothing",
+            "Set pytorch and patches to null.",
         )

@@ -26,6 +26,10 @@ def shipped_patches() -> dict[str, Path]:
     return {manifest.parent.name: manifest.parent for manifest in manifests}
 
 
+def shipped_apps() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped_folder("apps").glob("*.yaml"))}
+
+
 def local_path(text: str, folder: Path) -> Path:
     """Either kind of slash works on either system. Links are kept as they were named."""
     portable = os.path.expanduser(one_line(text).replace("\\", "/"))  # noqa: PTH111 - never raises
@@ -89,6 +93,30 @@ def patch(text: str, folder: Path) -> str:
     raise BadValueError(
         f"unknown patch {shown(text)}", meant or f"Give a file, or one of: {', '.join(shipped)}."
     )
+
+
+def app(text: str, folder: Path) -> str:
+    """A shipped app's name, or the absolute path of the user's own."""
+    shipped, path = shipped_apps(), local_path(text, folder)
+    if text.lower() in shipped:
+        return text.lower()
+    if _is_file(path):
+        return str(path)
+    guess = closest(text, shipped)
+    meant = f"Did you mean {guess}?" if guess else _similar_file(text, path)
+    raise BadValueError(
+        f"unknown app {shown(text)}", meant or f"Give a file, or one of: {', '.join(shipped)}."
+    )
+
+
+def prebuilt(text: str, folder: Path) -> str:
+    """A folder's absolute path, or else a URL or a channel's name as it is."""
+    path = local_path(text, folder)
+    if text and os.path.isdir(path):  # noqa: PTH112 - never raises
+        return str(path)
+    if re.fullmatch(r"https?://\S+|\w[\w.-]*", text):
+        return text
+    raise BadValueError(f"there is no folder {shown(str(path))}", f"A path starts from {folder}.")
 
 
 def recipe_file(text: str, folder: Path) -> Path:

@@ -42,6 +42,7 @@ class Sdk:
     version: str | None = None
     name_suffix: str | None = None
     archives: bool = False
+    prebuilt: str | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Recipe:
     python: str | None = None
     sdk: Sdk = Sdk()
     pytorch: PyTorch | None = None
+    apps: tuple[str, ...] = ()
     path: Path = field(default=Path("recipe.yaml"), compare=False)
     positions: Mapping[str, Position] = field(default_factory=dict, compare=False)
 

@@ -2,8 +2,10 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 from orchestrator.errors import FetchError
 from orchestrator.sources.remote import PATIENCE, locate, remote_environment, unreachable
@@ -13,16 +15,30 @@ from orchestrator.system.git import Repository
 from orchestrator.system.secrets import redact
 from orchestrator.system.settings import Settings
 
+_OPTIONS = {
+    "history": ("--update-shallow",),
+    "commit": ("--depth=1",),
+    "sparse": ("--depth=1", "--filter=blob:none"),
+}
+
 
 class Mirror:
-    """`sparse` mirrors hold single commits without their files, which come when asked for."""
+    """`depth`: a whole history, single commits, or those without their files until asked for."""
 
-    def __init__(self, url: str, settings: Settings, *, sparse: bool = False) -> None:
+    def __init__(
+        self,
+        url: str,
+        settings: Settings,
+        *,
+        depth: Literal["history", "commit", "sparse"] = "history",
+        cancel: threading.Event | None = None,
+    ) -> None:
         self.url = url
         self.settings = settings
-        self.sparse = sparse
+        self.depth = depth
+        self._cancel = cancel
         stem = re.sub(r"[^\w-]", "-", re.split(r"[/\\:]", url.rstrip("/\\"))[-1])[:24]
-        name = f"{stem}-{digest_of([redact(url), sparse])[:10]}"
+        name = f"{stem}-{digest_of([redact(url), depth])[:10]}"
         self.path = settings.cache_dir / "git" / name
         self.repository = Repository(self.path)
 
@@ -38,13 +54,24 @@ class Mirror:
 
     def fetch_commit(self, commit: str) -> None:
         if self.has(commit):
+            os.utime(self.path)  # for `rock cache --prune`
             return
         with self._opened():
-            if not self.sparse and self.repository.ask("for-each-ref", "--contains", commit):
+            if self.depth != "sparse" and self.repository.ask("for-each-ref", "--contains", commit):
                 self.repository.run("update-ref", f"refs/rock/{commit}", commit)
                 return
-            options = ("--depth=1", "--filter=blob:none") if self.sparse else ("--update-shallow",)
-            self._fetch(*options, "origin", f"+{commit}:refs/rock/{commit}")
+            self._fetch(*_OPTIONS[self.depth], "origin", f"+{commit}:refs/rock/{commit}")
+
+    def offer(self, commit: str) -> None:
+        """Makes a commit the one that a clone gets."""
+        with self._opened():
+            self.repository.run("update-ref", "HEAD", commit)
+
+    def discard_if_damaged(self) -> bool:
+        with self._opened():
+            if damaged := self.repository.ask("fsck", "--no-dangling") is None:
+                remove(self.path)
+        return damaged
 
     def fetch_files(self, commit: str, path: str) -> None:
         """Makes a file or folder of a commit readable from `repository` without a network."""
@@ -77,7 +104,7 @@ class Mirror:
 
         # In the environment, so that a password in the URL is never written to the cache.
         origin = {"remote.origin.url": locate(self.url, self.settings), "gc.auto": "0"}
-        if self.sparse:
+        if self.depth == "sparse":
             origin["fetch.negotiationAlgorithm"] = "noop"  # or the server leaves out wanted files
         log = self.path.with_suffix(".log")
         log.write_bytes(b"")
@@ -88,6 +115,7 @@ class Mirror:
             log=log,
             limits=Limits(hang_timeout=min(PATIENCE, self.settings.hang_timeout)),
             record=self.path.with_suffix(".running"),
+            cancel=self._cancel,
         )
         if outcome.end == "exited" and outcome.exit_code == 0:
             return

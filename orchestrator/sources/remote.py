@@ -30,6 +30,17 @@ def is_local(url: str) -> bool:
     return url.startswith("file:") or is_demo_url(url) or not re.match(r"[^/\\]{2,}:", url)
 
 
+def submodule_url(superproject: str, url: str) -> str:
+    """A URL that starts with a dot is relative to the superproject's own."""
+    if not url.startswith(("./", "../")) or is_local(superproject):
+        return url
+    base = superproject.rstrip("/")
+    while url.startswith(("./", "../")):
+        step, _, url = url.partition("/")
+        base = re.sub(r"[^/:]*$", "", base).removesuffix("/") if step == ".." else base
+    return f"{base}{'' if base.endswith(':') else '/'}{url}"
+
+
 def with_mirrors(env: Mapping[str, str], settings: Settings) -> dict[str, str]:
     # git refuses submodules in local folders by default; local mirrors and the demo need them.
     result = with_git_settings(env, {"protocol.file.allow": "always"})

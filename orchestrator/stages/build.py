@@ -1,13 +1,16 @@
 """Stages `build` and `archives`: the long compile, and its optional tarballs."""
 
+import contextlib
 from functools import partial
 from pathlib import Path
 
+from orchestrator.stages.ccache import ccache_environment
+from orchestrator.stages.compiler_reuse import keep_compiler, reuse_compiler
 from orchestrator.stages.configure import discards_objects
-from orchestrator.stages.model import Context, Outputs, Run, Stage, Trouble
+from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble
 from orchestrator.stages.setup import Setup
 from orchestrator.system.files import content_digest, remove
-from orchestrator.therock.build_folder import clear_results, project_folders, reinstall
+from orchestrator.therock.build_folder import clear_results, is_prebuilt, project_folders, reinstall
 from orchestrator.therock.in_flight import distrust_superbuild
 from orchestrator.therock.options import has_build_target
 
@@ -28,18 +31,20 @@ def plan_build(setup: Setup) -> Stage:
     workspace = setup.workspace
     if not has_build_target(setup.tree, DIST_TARGET):
         raise setup.tree.unknown_shape(f"it has no {DIST_TARGET} target")
+    command = _build_target(setup, DIST_TARGET)
     return Stage(
         "build",
         "Compile ROCm",
         inputs={},
         needs=("configure",),
-        actions=(_build_target(setup, DIST_TARGET),),
+        actions=(Call("compile", partial(_compile, setup, command), (command,)),),
         outputs=Outputs(
             present=(workspace.artifacts, workspace.sdk),
             trees=lambda: [*artifact_folders(setup), workspace.sdk],
         ),
         # By content, so that a build which changed nothing does not make PyTorch compile again.
         result=lambda: content_digest(artifact_folders(setup)),
+        env=ccache_environment(setup),
         path=(setup.tools_bin,),
         folder=workspace.build,
         repair=partial(_repair, setup),
@@ -47,15 +52,31 @@ def plan_build(setup: Setup) -> Stage:
     )
 
 
+def _compile(setup: Setup, command: Run, context: Context) -> None:
+    try:
+        context.run(command)
+    except Exception:
+        with contextlib.suppress(Exception):  # must not hide the failure
+            keep_compiler(setup, context)
+        raise
+    keep_compiler(setup, context)
+
+
 def _repair(setup: Setup, context: Context, trouble: Trouble) -> None:
     build = setup.workspace.build
     if trouble.unfinished and (count := distrust_superbuild(build, power_cut=trouble.power_cut)):
         context.note(f"removed {count} files that the stopped build may have left half-written")
+    prebuilt = [project for project in project_folders(build) if is_prebuilt(project)]
     if trouble.damaged:
         # Results are hard links to the installed files, so those may be damaged too.
         clear_results(build)
         for project in project_folders(build):
             reinstall(project)
+    if prebuilt and (trouble.damaged or trouble.power_cut):
+        for project in prebuilt:
+            reinstall(project)
+        reuse_compiler(setup, context)
+        context.run(Run((setup.tool("cmake"), build), build))  # the markers may be gone
 
 
 def plan_archives(setup: Setup) -> Stage:

@@ -28,6 +28,7 @@ def plan_checkout(setup: Setup) -> Stage:
         outputs=Outputs(present=(source / "CMakeLists.txt",), files=lambda: [source / ".git/HEAD"]),
         result="run",
         failure=FetchError,
+        downloads=True,
         folder=source,
         repair=partial(repair_source, setup),
     )

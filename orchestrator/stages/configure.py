@@ -5,15 +5,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from orchestrator.stages.ccache import ccache_environment, launcher_defines
+from orchestrator.stages.compiler_reuse import compiler_folders, reuse_compiler
+from orchestrator.stages.downloads import seed_downloads
 from orchestrator.stages.marks import Mark
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Word
 from orchestrator.stages.setup import Setup
 from orchestrator.system.files import remove
 from orchestrator.therock.build_folder import clear_results, discard, project_folders, reconfigure
 from orchestrator.therock.options import declares
-from orchestrator.therock.projects import read_projects
 
-COMPILER = "amd-llvm"
+# Under the jobserver the one job limit holds however many sub-projects run, so their serial
+# stretches may as well overlap. Without it, each has a limit of its own.
+_PROJECTS_AT_ONCE = {True: "64", False: "2"}
 
 
 def cmake_defines(setup: Setup) -> dict[str, str]:
@@ -28,7 +32,10 @@ def cmake_defines(setup: Setup) -> dict[str, str]:
     if declares(setup.tree, "THEROCK_TEST_AMDGPU_TARGETS"):
         # The default is every GPU, and some libraries are compiled for that list.
         defines["THEROCK_TEST_AMDGPU_TARGETS"] = ";".join(selection.targets)
-    return {**defines, **setup.recipe.cmake.defines}
+    if declares(setup.tree, "THEROCK_BACKGROUND_BUILD_JOBS"):
+        own_ninja = not setup.standalone and "CMAKE_MAKE_PROGRAM" not in setup.recipe.cmake.defines
+        defines["THEROCK_BACKGROUND_BUILD_JOBS"] = _PROJECTS_AT_ONCE[own_ninja]
+    return {**defines, **launcher_defines(setup), **setup.recipe.cmake.defines}
 
 
 def plan_configure(setup: Setup) -> Stage:
@@ -50,17 +57,21 @@ def plan_configure(setup: Setup) -> Stage:
             "CMake defines": setup.keyed_defines,
             "environment": setup.keyed_env,
             "Python or the list of tools": str(setup.tools),
+            "the use of ccache": setup.ccache,
             "the workspace's location": str(workspace.root),
         },
         needs=("patch",),
         actions=(
             Call("clear what an earlier recipe left", partial(_clear_stale, setup)),
+            Call("put the third-party archives in place", partial(seed_downloads, setup)),
+            Call("reuse the compiler, if the cache has it", partial(reuse_compiler, setup)),
             Run(argv, workspace.source),
         ),
         outputs=Outputs(
             present=(workspace.build / "build.ninja", workspace.build / "CMakeCache.txt")
         ),
         result="run",
+        env=ccache_environment(setup),
         path=(setup.tools_bin,),
         folder=workspace.build,
     )
@@ -82,6 +93,7 @@ def _layers(setup: Setup) -> list[_Layer]:
     features = [selection.features, setup.recipe.components.tests]
     return [
         _Layer(mark("place", str(setup.workspace.root)), discard, spares_compiler=False),
+        _Layer(mark("ccache", setup.ccache), discard, spares_compiler=False),
         _Layer(mark("gpus", [commit, selection.targets]), discard, spares_compiler=True),
         _Layer(mark("toolchain", toolchain), reconfigure, spares_compiler=False),
         _Layer(mark("features", features), reconfigure, spares_compiler=True),
@@ -94,22 +106,11 @@ def discards_objects(setup: Setup) -> bool:
     return stale and any(project_folders(setup.workspace.build))
 
 
-def compiler_folders(setup: Setup) -> set[Path]:
-    """The compiler and what it is built on. No GPU choice reaches these."""
-    projects = {project.name: project for project in read_projects(setup.tree)}
-    names, waiting = set(), [COMPILER]
-    while waiting:
-        if (name := waiting.pop()) in projects and name not in names:
-            names.add(name)
-            waiting += projects[name].dependencies
-    return {setup.workspace.build / projects[name].binary_dir for name in names}
-
-
 def _clear_stale(setup: Setup, context: Context) -> None:
     build = setup.workspace.build
     stale = [layer for layer in _layers(setup) if not layer.mark.holds()]
     projects = list(project_folders(build))
-    spared = compiler_folders(setup) if projects and stale else set()
+    spared = compiler_folders(setup).values()
     for layer in stale:
         layer.mark.clear()
         clear_results(build)

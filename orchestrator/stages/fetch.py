@@ -2,17 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from orchestrator.errors import FetchError, PatchError
-from orchestrator.sources.checkouts import changed_files, declared_submodules, submodules_of
+from orchestrator.sources.checkouts import changed_files, submodules_of
 from orchestrator.sources.remote import locate
+from orchestrator.stages.downloads import cache_downloads
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.source_changes import begin_change, end_change, repair_source
+from orchestrator.stages.submodule_cache import cached_submodules, remote_submodules
 from orchestrator.system.files import sha256_of
 from orchestrator.system.git import Repository
 from orchestrator.therock.scripts import Script
@@ -33,25 +36,29 @@ def plan_fetch(setup: Setup) -> Stage:
     left_out = fetch_exclusions(tree, selection.features, setup.host, selection.probed_defines)
     flags = (*script.optional("--depth", "1"), *script.optional("--jobs", PARALLEL_DOWNLOADS))
     command = Run((setup.tool("python"), source / FETCHER, *flags, *left_out), source)
-    submodules = declared_submodules(tree.read(".gitmodules") or "").values()
     return Stage(
         "fetch",
         "Fetch the sources",
         inputs={"the set of submodules": left_out},
         needs=("checkout",),
-        actions=(Call("fetch the submodules", partial(_fetch, setup, command), (command,)),),
+        actions=(
+            # First, so that a blocked host shows in the first minute.
+            Call("download the third-party archives", partial(cache_downloads, setup)),
+            Call("fetch the submodules", partial(_fetch, setup, command, left_out), (command,)),
+        ),
         outputs=Outputs(watched=tuple(source / path / ".git" for path in tree.submodule_commits)),
         result="run",
         failure=FetchError,
+        downloads=True,
         env=FIXED_COMMIT_DATE,
         path=(setup.tools_bin,),
         folder=source,
-        urls=tuple(submodule.get("url", "") for submodule in submodules),
+        urls=tuple(url for _, url, _ in remote_submodules(setup, left_out)),
         repair=partial(repair_source, setup),
     )
 
 
-def _fetch(setup: Setup, command: Run, context: Context) -> None:
+def _fetch(setup: Setup, command: Run, left_out: Collection[str], context: Context) -> None:
     source = setup.workspace.source
     begin_change(setup, context)
     repatched = _patched_by_upstream(setup.tree, source)
@@ -63,8 +70,8 @@ def _fetch(setup: Setup, command: Run, context: Context) -> None:
     repository = Repository(source)
     repository.run("config", "remote.origin.url", locate(setup.recipe.therock.repo, setup.settings))
     repository.run("submodule", "--quiet", "sync")
-    with _times_kept(repatched):
-        context.run(command)
+    with _times_kept(repatched), cached_submodules(setup, left_out, context) as redirects:
+        context.run(replace(command, env=redirects))
     for _, folder in submodules_of(source):
         if (folder / ".git").exists() and len(os.listdir(folder)) == 1:  # noqa: PTH208
             Repository(folder).ask("checkout-index", "--all", "--quiet")  # emptied by hand
@@ -72,11 +79,10 @@ def _fetch(setup: Setup, command: Run, context: Context) -> None:
 
 
 def _patched_by_upstream(tree: Tree, source: Path) -> set[Path]:
-    submodules = declared_submodules(tree.read(".gitmodules") or "")
     files = set()
     for path in tree.paths:
         if (patch := re.fullmatch(r"patches/[^/]+/([^/]+)/[^/]+\.patch", path)) and (
-            folder := submodules.get(patch[1], {}).get("path")
+            folder := tree.submodule_paths.get(patch[1])
         ):
             names = re.findall(r"(?m)^\+\+\+ b/([^\t\n]+)", tree.require(path))
             files |= {source / folder / name for name in names}

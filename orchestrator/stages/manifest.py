@@ -5,13 +5,13 @@ from typing import Any
 
 from orchestrator import __version__
 from orchestrator.recipe.export import recipe_to_json
+from orchestrator.stages.compiler_reuse import host_toolchain
 from orchestrator.stages.configure import cmake_defines
 from orchestrator.stages.model import Context, Stage
 from orchestrator.stages.patch import patch_states
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.torch_sources import checkouts
 from orchestrator.system.commands import capture
-from orchestrator.system.files import read_json, write_json
 from orchestrator.system.git import Repository
 from orchestrator.wheels.package_set import packages_in
 from orchestrator.wheels.wheelhouse import fill_wheelhouse
@@ -46,13 +46,8 @@ def publish(
         warn(f"packages that are not from this build were moved from the wheelhouse to {aside}")
 
 
-def remember_toolchain(setup: Setup, compilers: Mapping[str, str]) -> None:
-    write_json(setup.workspace.state / "toolchain.json", {"format": 1, "compilers": compilers})
-
-
 def describe_build(setup: Setup, context: Context) -> dict[str, Any]:
     states = patch_states(setup)
-    toolchain = read_json(setup.workspace.state / "toolchain.json") or {}
     return {
         "recipe": recipe_to_json(setup.recipe),
         "commits": {
@@ -73,7 +68,7 @@ def describe_build(setup: Setup, context: Context) -> dict[str, Any]:
         "tools": {
             "rock": __version__,
             **{name: _version(setup, name, context) for name in ("python", "cmake", "ninja")},
-            **toolchain.get("compilers", {}),
+            **host_toolchain(setup),
         },
     }
 

@@ -1,5 +1,6 @@
 """What a planner returns: a stage's inputs, actions and expected outputs."""
 
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ class Context(Protocol):
     """What the engine offers to a running stage."""
 
     key: str
+    cancel: threading.Event
 
     @property
     def env(self) -> Mapping[str, str]: ...
@@ -36,6 +38,9 @@ class Context(Protocol):
 
     def warn(self, text: str) -> None:
         """Goes to the user too."""
+
+    def pulse(self) -> None:
+        """Long work of rock's own calls this often. It raises if the stage is to stop."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +106,8 @@ class Stage:
     guard: Callable[[Context], AbstractContextManager[object]] = nullcontext
     starts_after: str | None = None
     """It may run beside other stages, as soon as this one is done."""
+    downloads: bool = False
+    """`rock fetch` runs it."""
     publishes: bool = False
     """Its packages go to the wheelhouse."""
     checks_packages: bool = False

@@ -36,6 +36,7 @@ def plan_patch(setup: Setup) -> Stage:
         ),
         result="run",
         failure=PatchError,
+        downloads=True,
         folder=source,
     )
 
@@ -67,7 +68,7 @@ def patch_states(setup: Setup) -> dict[str, str]:
 def pending_changes(setup: Setup, patches: Sequence[Patch], source: Path) -> Changes:
     overlays = {}
     for overlay in (each for patch in patches for each in patch.sources):
-        mirror = Mirror(overlay.repo, setup.settings, sparse=True)
+        mirror = Mirror(overlay.repo, setup.settings, depth="sparse")
         commit = setup.pinned(overlay.repo, overlay.ref)
         mirror.fetch_files(commit, overlay.folder)
         overlays[overlay] = (mirror.repository, commit)

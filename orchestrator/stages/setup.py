@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator.patching.model import Patch
+from orchestrator.recipe.apps import App
 from orchestrator.recipe.lock import Lock
 from orchestrator.recipe.model import Recipe
 from orchestrator.stages.workspace import Workspace
@@ -14,6 +15,7 @@ from orchestrator.system.files import digest_of
 from orchestrator.system.git import is_commit_id
 from orchestrator.system.host import Host, venv_bin, venv_program
 from orchestrator.system.settings import Settings
+from orchestrator.therock.compiler import Compiler, read_compiler
 from orchestrator.therock.host_needs import pip_tools
 from orchestrator.therock.packaging import default_version
 from orchestrator.therock.selection import Selection
@@ -51,10 +53,16 @@ class Setup:
     warnings: tuple[str, ...] = ()
     standalone: bool = False
     """The plan is for a script or another machine, and so uses nothing from rock's cache."""
+    ccache: bool = False
+    apps: tuple[App, ...] = ()
 
     def pinned(self, repo: str, ref: str) -> str:
         """The commit of a ref, or the ref itself in a plan made before it was locked."""
         return ref if is_commit_id(ref) else self.lock.commit_of(repo, ref) or ref
+
+    @cached_property
+    def compiler(self) -> Compiler:
+        return read_compiler(self.tree, self.host, self.selection.probed_defines)
 
     @cached_property
     def tool_packages(self) -> list[str]:
@@ -73,6 +81,14 @@ class Setup:
 
     def tool(self, name: str) -> Path:
         return venv_program(self.tools, name, self.host)
+
+    @cached_property
+    def sdk(self) -> Path:
+        """The folder that apps compile against."""
+        if (prebuilt := self.recipe.sdk.prebuilt) is None:
+            return self.workspace.sdk
+        is_unpacked = Path(prebuilt).is_absolute() and Path(prebuilt, "lib").is_dir()
+        return Path(prebuilt) if is_unpacked else self.workspace.prebuilt_sdk
 
     @property
     def sdk_version(self) -> str:

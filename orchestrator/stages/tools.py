@@ -58,6 +58,7 @@ def plan_tools(setup: Setup) -> Stage:
         actions=(Call("make the venv, unless the cache has it", make, (create, *fill)),),
         outputs=Outputs(present=(finished.path, *programs)),
         failure=FetchError,
+        downloads=True,
         guard=partial(_alone, setup),
     )
 

@@ -5,13 +5,21 @@ from functools import partial
 from pathlib import Path
 
 from orchestrator.recipe.model import PyTorch
+from orchestrator.stages.ccache import ccache_environment
 from orchestrator.stages.marks import Mark
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble, Word
 from orchestrator.stages.sdk_wheels import sdk_folder
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.tools import SEED_PACKAGES
 from orchestrator.stages.torch_sources import Checkout, checkouts
-from orchestrator.stages.venvs import create_venv, install_local, pip_install, sdk_requirements
+from orchestrator.stages.venvs import (
+    create_venv,
+    install_local,
+    installed_in,
+    pip_install,
+    remove_half_installed,
+    sdk_requirements,
+)
 from orchestrator.system.files import remove
 from orchestrator.system.host import venv_bin, venv_program
 from orchestrator.therock.in_flight import distrust_outputs
@@ -99,6 +107,7 @@ def _plan_wheel(
         *script.required("--pytorch-rocm-arch", ";".join(setup.selection.targets)),
         *script.required("--version-suffix", version_suffix(setup, pytorch)),
         *flags,
+        *(script.optional("--use-ccache") if setup.ccache else ()),
     )
     expected = [name, *(_TRITON for each in sources if each.project == "triton")]
     is_torch = name == "torch"
@@ -122,6 +131,7 @@ def _plan_wheel(
             Call("check the set of packages", lambda _: require_packages(output, expected)),
         ),
         outputs=Outputs(packages=output),
+        env=ccache_environment(setup),
         path=_search_path(setup),
         folder=sources[0].folder,
         repair=partial(_repair, setup, sources),
@@ -141,15 +151,9 @@ def _prepare(sources: Sequence[Checkout], output: Path, context: Context) -> Non
             built_for.set()
 
 
-def _installed(setup: Setup, pattern: str) -> list[Path]:
-    venv = setup.workspace.torch_env
-    site = "Lib/site-packages" if setup.host == "windows" else "lib/python*/site-packages"
-    return list(venv.glob(f"{site}/{pattern}"))
-
-
 def _need_torch(setup: Setup, context: Context) -> None:
     """The builder installs torch as it builds it, but the venv may have been made anew since."""
-    if not _installed(setup, "torch-*.dist-info"):
+    if not installed_in(setup.workspace.torch_env, "torch-*.dist-info"):
         wheels = packages_in(setup.workspace.output("torch"))
         requirements = setup.workspace.pytorch / "torch" / "requirements.txt"
         extra = ("-r", requirements) if requirements.is_file() else ()
@@ -157,12 +161,7 @@ def _need_torch(setup: Setup, context: Context) -> None:
 
 
 def _repair(setup: Setup, sources: Sequence[Checkout], context: Context, trouble: Trouble) -> None:
-    # pip can neither use nor remove a package that it was stopped in.
-    half_installed = [
-        folder for folder in _installed(setup, "*.dist-info") if not (folder / "RECORD").is_file()
-    ]
-    for folder in (*half_installed, *_installed(setup, "~*")):
-        remove(folder)
+    remove_half_installed(setup.workspace.torch_env)
     for checkout in sources:
         build = checkout.folder / "build"
         for log in (*build.glob(".ninja_log"), *build.glob("*/.ninja_log")):

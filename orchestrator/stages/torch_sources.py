@@ -8,13 +8,14 @@ from pathlib import Path
 from orchestrator.errors import FetchError
 from orchestrator.recipe.model import PyTorch
 from orchestrator.sources.checkouts import changed_files, ignored_paths
-from orchestrator.sources.remote import locate
+from orchestrator.sources.remote import is_local, locate, mirrored
 from orchestrator.sources.repair import repair_checkout
 from orchestrator.stages.fetch import FIXED_COMMIT_DATE, PARALLEL_DOWNLOADS
 from orchestrator.stages.marks import Mark
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Word
 from orchestrator.stages.setup import Setup
 from orchestrator.system.files import read_json, remove, write_json
+from orchestrator.system.folder_cache import CacheEntry
 from orchestrator.therock.pytorch import (
     builds_triton,
     checkout_digest,
@@ -104,6 +105,7 @@ def plan_torch_sources(setup: Setup, pytorch: PyTorch) -> Stage:
         ),
         outputs=Outputs(present=tuple(checkout.mark("done").path for checkout in wanted)),
         failure=FetchError,
+        downloads=True,
         env=FIXED_COMMIT_DATE,
         path=(setup.tools_bin,),
         folder=setup.workspace.pytorch,
@@ -113,7 +115,7 @@ def plan_torch_sources(setup: Setup, pytorch: PyTorch) -> Stage:
 
 
 def _check_out(setup: Setup, checkout: Checkout, context: Context) -> None:
-    folder, done, begun = checkout.folder, checkout.mark("done"), checkout.mark("begun")
+    folder, done = checkout.folder, checkout.mark("done")
     if done.holds():
         return
     rescue = setup.workspace.set_aside(checkout.project)
@@ -124,6 +126,23 @@ def _check_out(setup: Setup, checkout: Checkout, context: Context) -> None:
         if rescue.exists():
             context.warn(f"{folder} is being replaced; the files changed in it are in {rescue}")
         done.clear()
+    entry = CacheEntry(
+        setup.settings.cache_dir / "sources", [checkout.project, checkout.identity, setup.host]
+    )
+    if entry.restore({"checkout": folder}, context.pulse):
+        context.note(f"copied {checkout.project} from {entry.path}")
+    else:
+        _fetch(setup, checkout, context)
+        if not entry.store({"checkout": folder}, context.pulse):
+            context.note(f"no room in the cache for {checkout.project}")
+    done.set()
+
+
+def _fetch(setup: Setup, checkout: Checkout, context: Context) -> None:
+    folder, begun = checkout.folder, checkout.mark("begun")
+    if setup.settings.offline and not is_local(mirrored(checkout.url or "remote:", setup.settings)):
+        message = f"rock is offline, and has not cached the sources of {checkout.project}"
+        raise FetchError(message, "Run `rock fetch` once with a connection.", kind="offline")
     # Until it is done the folder is rock's alone, and a repair saves gigabytes of downloads.
     scrap = setup.workspace.state / "scrap"
     if not (begun.holds() and repair_checkout(folder, keep=(), rescue=scrap)):
@@ -135,4 +154,3 @@ def _check_out(setup: Setup, checkout: Checkout, context: Context) -> None:
         if (folder / ".git").is_dir():
             begun.set()
     checkout.remember_pristine()
-    done.set()

@@ -59,8 +59,17 @@ class Workspace:
         return self.root / "pt"
 
     @property
+    def apps(self) -> Path:
+        return self.root / "apps"
+
+    @property
+    def prebuilt_sdk(self) -> Path:
+        """A link into the venv that has a prebuilt SDK's packages."""
+        return self.root / "sdk"
+
+    @property
     def own_folders(self) -> tuple[Path, ...]:
-        """All that rock makes in a workspace, and so all that it may delete there."""
+        """All that rock makes in a workspace. It deletes nothing outside them."""
         return (
             self.source,
             self.build,
@@ -69,6 +78,8 @@ class Workspace:
             self.verify_env,
             self.outputs,
             self.logs,
+            self.apps,
+            self.prebuilt_sdk,
             self.wheelhouse,
             self.previous_wheelhouse,
         )

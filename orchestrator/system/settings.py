@@ -12,6 +12,7 @@ from orchestrator.errors import UsageError
 from orchestrator.system.host import current_host
 
 CONFIG_FORMAT = 1
+_SECONDS = (86400, 3600, 60, 1)
 
 
 @dataclass(frozen=True)
@@ -30,18 +31,23 @@ class Settings:
     offline: bool = False
     skip_checks: tuple[str, ...] = ()
     mirrors: Mapping[str, str] = field(default_factory=dict)
+    reuse_compiler: bool = True
+    ccache: bool | None = None
+    ccache_gb: float = 30
+    ccache_remote: str | None = None
+    distcc_hosts: str | None = None
 
     def workspace_for(self, recipe_name: str) -> Path:
         return self.workspace or self.workspace_root / recipe_name
 
 
 def parse_duration(value: object) -> float:
-    """Seconds in `90`, `90s`, `20m` or `1h30m`."""
+    """Seconds in `90`, `90s`, `20m`, `1h30m` or `7d`."""
     text = str(value).strip().lower().replace(" ", "")
     number = r"(\d+(?:\.\d+)?)"
-    match = re.fullmatch(f"(?:{number}h)?(?:{number}m(?:in)?)?(?:{number}s?)?", text)
-    hours, minutes, seconds = (float(part or 0) for part in match.groups()) if match else (0, 0, 0)
-    total = hours * 3600 + minutes * 60 + seconds
+    pattern = f"(?:{number}d)?(?:{number}h)?(?:{number}m(?:in)?)?(?:{number}s?)?"
+    parts = match.groups() if (match := re.fullmatch(pattern, text)) else ()
+    total = sum(float(part or 0) * unit for part, unit in zip(parts, _SECONDS, strict=False))
     if total <= 0:
         raise ValueError("a time above zero, such as 90s, 20m or 1h30m")
     return total
@@ -94,6 +100,19 @@ def _mirrors(value: object) -> dict[str, str]:
     return dict(pairs)
 
 
+def _storage(value: object) -> str:
+    if not re.fullmatch(r"(redis|redis\+unix|http|file):\S+", str(value)):
+        raise ValueError("a URL that ccache can use: redis://host:6379 or http://host/path")
+    return str(value)
+
+
+def _hosts(value: object) -> str:
+    hosts = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+    if not re.fullmatch(r"[\w.:/,@\[\] -]+", hosts):
+        raise ValueError("distcc's hosts, such as fast-pc/16 192.168.1.7:3632/8")
+    return hosts
+
+
 _PARSERS: dict[str, Callable[[object], Any]] = {
     "cache_dir": _folder,
     "workspace_root": _folder,
@@ -109,6 +128,11 @@ _PARSERS: dict[str, Callable[[object], Any]] = {
     "offline": _switch,
     "skip_checks": _names,
     "mirrors": _mirrors,
+    "reuse_compiler": _switch,
+    "ccache": _switch,
+    "ccache_gb": _amount,
+    "ccache_remote": _storage,
+    "distcc_hosts": _hosts,
 }
 
 

@@ -28,10 +28,15 @@ def stamp(project: Path, step: str) -> Path:
     return project / "stamp" / f"{step}.stamp"
 
 
+def is_prebuilt(project: Path) -> bool:
+    """Upstream then trusts its `stage` folder, unchecked, from the next configure on."""
+    return (project / "stage.prebuilt").exists()
+
+
 def reinstall(project: Path) -> None:
     """Installing never deletes, so files that a project no longer makes go only this way."""
     remove(stamp(project, "stage"))
-    if (project / "stage.prebuilt").exists():
+    if is_prebuilt(project):
         # Without its marker the project is built, or seeded from the cache, again.
         remove(project / "stage.prebuilt")
         remove(stamp(project, "configure"))

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from orchestrator.system.files import remove
-from orchestrator.therock.build_folder import clear_results, project_folders, reinstall, stamp
+from orchestrator.therock.build_folder import (
+    clear_results,
+    is_prebuilt,
+    project_folders,
+    reinstall,
+    stamp,
+)
 
 _SECOND = 10**9
 _CLOCK_SLACK = _SECOND // 10
@@ -74,6 +80,6 @@ def distrust_superbuild(build: Path, *, power_cut: bool) -> int:
             removed += inner
             remove(stamp(project, "build"))
         installed = _modified(stamp(project, "stage"))
-        if (not installed or installed < built) and not (project / "stage.prebuilt").exists():
+        if (not installed or installed < built) and not is_prebuilt(project):
             reinstall(project)
     return removed

@@ -6,7 +6,7 @@ A submodule that is wrongly missing fails hours later, so whatever is unclear is
 import ast
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from orchestrator.system.host import Host
 from orchestrator.therock.configuration import survey
@@ -24,7 +24,7 @@ def fetch_exclusions(
     """The `--no-include-*` flags that save a download and that these features can bear."""
     chosen = configure_features(tree, features, host, defines)
     declared, possible = projects_of(tree, chosen), projects_of(tree, survey(tree, host))
-    paths = _submodule_paths(tree)
+    paths = tree.submodule_paths
 
     def is_spare(name: str) -> bool:
         """We know who uses it, and none of them is in this build."""
@@ -41,10 +41,10 @@ def fetch_exclusions(
     return tuple(sorted(flag for flag, names in groups if names and all(map(is_spare, names))))
 
 
-def _submodule_paths(tree: Tree) -> dict[str, str]:
-    sections = re.findall(r'\[submodule "([^"]+)"\]([^\[]*)', tree.read(".gitmodules") or "")
-    found = ((name, re.search(r"(?m)^\s*path\s*=\s*(.*\S)", body)) for name, body in sections)
-    return {name: path[1] for name, path in found if path}
+def fetched_submodules(tree: Tree, host: Host, left_out: Collection[str]) -> set[str]:
+    """Those that the script is known to fetch, given these flags. It may fetch more."""
+    groups = _groups(parse_script(tree, _FETCHER), host)
+    return {name for flag, names in groups if flag not in left_out for name in names}
 
 
 def _uses(project: Project, submodule: str) -> bool:

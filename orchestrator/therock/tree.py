@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator.errors import UsageError
+from orchestrator.sources.checkouts import declared_submodules
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class Tree:
             prefix = Path(parent).relative_to(self.folder).as_posix() + "/"
             found += [prefix.removeprefix("./") + name for name in names]
         return tuple(sorted({*found, *self.patched}))
+
+    @cached_property
+    def submodule_paths(self) -> dict[str, str]:
+        """By their names."""
+        declared = declared_submodules(self.read(".gitmodules") or "")
+        return {name: each["path"] for name, each in declared.items() if "path" in each}
 
     def has(self, path: str) -> bool:
         return path in self.patched or (self.folder / path).is_file()

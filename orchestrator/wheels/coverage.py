@@ -77,6 +77,12 @@ def measure_coverage(
     return coverage
 
 
+def covered_targets(paths: Sequence[Path], targets: Sequence[str]) -> list[str]:
+    """For others' packages. Which gaps they mean to have is unknown, so any code counts."""
+    counts = measure_coverage(paths, targets).targets
+    return [target for target in targets if counts[target].present]
+
+
 def _add_library(
     coverage: Coverage, library: Library, exclusions: Mapping[str, Collection[str]]
 ) -> None:

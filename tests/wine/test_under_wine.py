@@ -14,6 +14,13 @@ WINE = CHECKOUT / ".ci" / "wine"
 
 # Files that need neither git nor a compiler, which Wine cannot offer.
 PORTABLE = [
+    "tests/cli/test_views.py",
+    "tests/gpus/test_names.py",
+    "tests/pipeline/test_journal.py",
+    "tests/recipe/test_extending.py",
+    "tests/recipe/test_reading.py",
+    "tests/system/test_folder_cache.py",
+    "tests/system/test_downloading.py",
     "tests/system/test_jobserver.py",
     "tests/system/test_secrets.py",
     "tests/system/test_settings.py",

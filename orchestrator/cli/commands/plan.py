@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     help="Write the whole build as a script: sh for Linux, ps1 for Windows.",
 )
 @click.option("--output", "-o", metavar="FILE", help="With --script, the file to write.")
+@click.option("--against", metavar="COMMIT", help="Show what moving the pin there would change.")
 @offline_option
 @json_option
 @click.pass_context
@@ -32,6 +33,7 @@ def command(
     host: "Host | None",
     script: Literal["sh", "ps1"] | None,
     output: str | None,
+    against: str | None,
     as_json: bool,
     **flags: object,
 ) -> None:
@@ -39,12 +41,16 @@ def command(
 
     It fetches TheRock's own files, without submodules, and builds nothing.
     """
+    from orchestrator.cli.views.comparison import comparison_lines
     from orchestrator.cli.views.plan import plan_json, show_plan
+    from orchestrator.engine.comparison import compare
     from orchestrator.engine.observe import observe
     from orchestrator.engine.planning import make_plan
     from orchestrator.engine.request import read_request
     from orchestrator.system.settings import load_settings
 
+    if script and against:
+        ctx.fail("Give --script or --against, not both.")
     if output and not script:
         ctx.fail("--output goes with --script.")
     if script and host and (script == "ps1") != (host == "windows"):
@@ -54,7 +60,14 @@ def command(
         _write_script(request, script, output, as_json)
         return
     plan = make_plan(observe(request, host=host))
-    print_json(plan_json(plan)) if as_json else show_plan(plan)
+    if not against:
+        print_json(plan_json(plan)) if as_json else show_plan(plan)
+        return
+    change = compare(plan.setup, request, against, host)
+    if as_json:
+        print_json({**plan_json(plan), "against": vars(change)})
+    else:
+        click.echo("\n".join(comparison_lines(plan.setup.tree.label, change)))
 
 
 def _write_script(

@@ -20,9 +20,15 @@ def print_outcome(run: RunResult, *, to_stderr: bool) -> None:
 def _success_lines(run: RunResult) -> list[str]:
     workspace = run.workspace
     packages = packages_in(workspace.wheelhouse)
-    idle = not any(stage.attempts for stage in run.stages)
-    lines = ["Nothing to do: every stage is up to date." if idle and run.verified else ""]
-    if not run.verified:
+    idle = all(stage.status == "skipped" for stage in run.stages)
+    lines = ["Nothing to do: every stage is up to date." if idle else ""]
+    if run.caches.get("compiler_reused"):
+        lines.append("The compiler came from the cache.")
+    if (counts := run.caches.get("ccache")) and (total := counts["hits"] + counts["misses"]):
+        lines.append(
+            f"ccache had {counts['hits']} of {total} objects ({counts['hits'] / total:.0%})."
+        )
+    if not run.verified or any(stage.status == "pending" for stage in run.stages):
         resume = rock_command("resume", "--workspace", workspace.root)
         return [*lines, f"Stopped as asked. Go on with: {resume}"]
     if packages:
@@ -33,8 +39,9 @@ def _success_lines(run: RunResult) -> list[str]:
         lines.append(
             f"Install them with: {rock_command('install', workspace.wheelhouse, '--venv', 'DIR')}"
         )
-    else:
+    elif workspace.sdk.is_dir():
         lines.append(f"The verified SDK is in {workspace.sdk}")
+    lines += [f"{name} is in {folder}" for name, folder in run.apps.items()]
     return [*lines, "", *textwrap.wrap(run.notice, 79)] if run.notice else lines
 
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from orchestrator.errors import FetchError, UsageError, VerifyError
+from orchestrator.errors import FetchError, PrerequisiteError, UsageError, VerifyError
 from orchestrator.recipe.suggestions import closest
 from orchestrator.sources.downloading import AbsentError, download, read_page
 from orchestrator.sources.remote import PATIENCE, mirrored
-from orchestrator.stages.workspace import Workspace
 from orchestrator.system.files import digest_of, remove, sha256_of
+from orchestrator.system.host import Host
 from orchestrator.system.settings import Settings
 from orchestrator.wheels.channels import Channel, channels
-from orchestrator.wheels.package_set import is_ours, package_name, packages_in
+from orchestrator.wheels.package_set import fits, is_ours, package_name, packages_in
 from orchestrator.wheels.venv import WITHOUT_PIP_SETTINGS, Runner, Venv
 from orchestrator.wheels.wheelhouse import MANIFEST, read_manifest, require_verified
 
@@ -48,13 +48,31 @@ class Source:
         tags = re.findall(r"-cp3(\d+)-cp3", " ".join(self.file_names("")))
         return [f"3.{minor}" for minor in dict.fromkeys(tags)]
 
+    def require_fit(self, python: str, host: Host, cure: str) -> None:
+        """`cure` is for the wrong Python."""
+        if self.channel and host not in self.channel.hosts:
+            raise PrerequisiteError(
+                f"{self.channel.name} has wheels for {' and '.join(self.channel.hosts)} only",
+                "`rock install --help` lists the other channels.",
+            )
+        if self.pythons and python not in self.pythons:
+            message = f"these packages are for Python {' or '.join(self.pythons)}, not {python}"
+            raise PrerequisiteError(message, cure, kind="python-version")
+        for name in self.file_names(python):
+            tag = re.search(r"-([^-]+-[^-]+-[^-]+)\.whl$", name)
+            if tag and not fits(tag[1], python, host):
+                raise PrerequisiteError(
+                    f"{name} is not for Python {python} on {host}",
+                    "Build the packages on the kind of system that they are to run on.",
+                )
+
 
 def find_source(text: str, settings: Settings) -> Source:
     if re.match(r"https?://", text):
         return _remote_source(text.rstrip("/") + "/", settings)
     folder = Path(text).absolute()
-    if Workspace(folder).state.is_dir():
-        folder = Workspace(folder).wheelhouse
+    if (folder / "wheelhouse" / MANIFEST).is_file():  # a workspace
+        folder /= "wheelhouse"
     if packages_in(folder):
         has_manifest = (folder / MANIFEST).exists()
         manifest = require_verified(read_manifest(folder), folder) if has_manifest else {}
@@ -89,10 +107,12 @@ def gather(
     settings: Settings,
     run: Runner,
     say: Callable[[str], None],
+    more: Sequence[str] = (),
 ) -> list[Path]:
+    """`more` is asked of an index, beside PyTorch."""
     hashes = {each["file"]: each["sha256"] for each in source.manifest.get("packages", ())}
     if source.channel and source.channel.index:
-        return _from_index(source.channel, venv, targets, settings, run)
+        return _from_index(source.channel, venv, targets, settings, run, more)
     base = source.url or (source.channel.base if source.channel else "")
     folder = source.folder or settings.cache_dir / "wheels" / digest_of(base)[:12]
     files = [folder / name for name in source.file_names(python)]
@@ -112,7 +132,12 @@ def gather(
 
 
 def _from_index(
-    channel: Channel, venv: Venv, targets: Sequence[str], settings: Settings, run: Runner
+    channel: Channel,
+    venv: Venv,
+    targets: Sequence[str],
+    settings: Settings,
+    run: Runner,
+    more: Sequence[str],
 ) -> list[Path]:
     """Only this index is asked, so nothing of PyPI's can pass for one of its packages."""
     index = channel.index_for(targets)
@@ -121,7 +146,7 @@ def _from_index(
     folder = settings.cache_dir / "wheels" / digest_of([index, str(venv.root)])[:12]
     remove(folder)  # pip's own cache spares a second download
     options = ("--isolated", "--index-url", mirrored(index, settings), "--dest", folder)
-    run(venv.pip("download", *options, *channel.requirements(targets)), WITHOUT_PIP_SETTINGS)
+    run(venv.pip("download", *options, *channel.requirements(targets), *more), WITHOUT_PIP_SETTINGS)
     files = [file for file in packages_in(folder) if is_ours(package_name(file))]
     names = {package_name(file) for file in files}
     # pip only warns of an extra that a package lacks.

@@ -1,0 +1,10 @@
+# Proven: its files and flags are checked against ComfyUI's source. It has never been started.
+format: 1
+about: ComfyUI, with a launcher for each GPU
+kind: python
+source:
+  repo: https://github.com/Comfy-Org/ComfyUI.git
+  ref: master
+requirement_files: ["{source}/requirements.txt"]
+launch: ["{python}", "{source}/main.py"]
+gpu_check: ["{python}", "{source}/main.py", --quick-test-for-ci]

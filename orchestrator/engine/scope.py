@@ -1,0 +1,43 @@
+"""Which of a recipe's stages one run takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from orchestrator.errors import UsageError
+
+if TYPE_CHECKING:
+    from orchestrator.stages.model import Stage
+
+
+@dataclass(frozen=True)
+class Scope:
+    until: str | None = None
+    redo: Sequence[str] = ()
+    fetch_only: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.until or self.fetch_only)
+
+    def wanted(self, stages: "Sequence[Stage]") -> "Sequence[Stage]":
+        if self.fetch_only:
+            return [stage for stage in stages if stage.downloads]
+        end = stages.index(stage_named(self.until, stages, "--until")) + 1 if self.until else None
+        for name in self.redo:
+            if stage_named(name, stages, "--redo") not in stages[:end]:
+                message = f"--redo {name} comes after --until {self.until}"
+                raise UsageError(message, "Leave one of them out.")
+        return stages[:end]
+
+
+def stage_named(name: str, stages: "Sequence[Stage]", option: str) -> "Stage":
+    from difflib import get_close_matches
+
+    names = [stage.name for stage in stages]
+    if name in names:
+        return stages[names.index(name)]
+    guess = "".join(f"Did you mean {each}? " for each in get_close_matches(name, names, n=1))
+    raise UsageError(
+        f'{option}: this recipe has no stage "{name}"', f"{guess}Its stages: {', '.join(names)}."
+    )

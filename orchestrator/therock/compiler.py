@@ -1,0 +1,112 @@
+"""TheRock's compiler: the projects that make it up, and all in the tree that shapes them."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from orchestrator.system.host import Host
+from orchestrator.therock.configuration import ARTIFACT, FETCH, PROJECT, configure
+from orchestrator.therock.projects import Project, contains, projects_of
+from orchestrator.therock.targets import TARGETS_FILE
+from orchestrator.therock.tree import Tree
+
+COMPILER = "amd-llvm"
+# It writes the GPU list that `rocm-sdk targets`, and so PyTorch, goes by.
+_HOLDS_THE_GPU_LIST = "therock-aux-overlay"
+_SUPERBUILD = re.compile(r"CMakeLists\.txt|FLAGS\.cmake|BRANCH_\w+\.\w+|version\.json|cmake/.*")
+
+
+@dataclass(frozen=True)
+class Compiler:
+    """Paths are from the source root, and may lie in submodules.
+
+    `projects` include what the compiler is built on: upstream fills a prebuilt project's `dist`
+    without waiting for its dependencies, so it is whole only if those are prebuilt too.
+    """
+
+    projects: tuple[Project, ...]
+    sources: tuple[str, ...]
+    """What decides how it compiles."""
+    machinery: tuple[str, ...]
+    """What decides, beyond that, which files it installs."""
+    options: tuple[object, ...]
+
+    @property
+    def reusable(self) -> bool:
+        names = {project.name for project in self.projects}
+        return COMPILER in names and _HOLDS_THE_GPU_LIST not in names
+
+
+def read_compiler(tree: Tree, host: Host, defines: Mapping[str, str]) -> Compiler:
+    configuration = configure(tree, host, defines)
+    declarations = configuration.declarations
+    known = {project.name: project for project in projects_of(tree, configuration)}
+    artifacts = [each for each in declarations[ARTIFACT] if each.name == COMPILER]
+    waiting = [name for each in artifacts for name in each.all("SUBPROJECT_DEPS")]
+    projects: dict[str, Project] = {}
+    while waiting:
+        if (name := waiting.pop()) in known and name not in projects:
+            projects[name] = known[name]
+            waiting += known[name].dependencies
+    sources = {path for each in projects.values() for path in (each.source_dir, *each.also_reads)}
+    lists = {posixpath.join(each.declared_in, "CMakeLists.txt") for each in projects.values()}
+    machinery = lists | {path for path in tree.paths if _SUPERBUILD.fullmatch(path)}
+    own_files = [path for path in tree.paths if any(contains(each, path) for each in sources)]
+    own_text = "".join(tree.read(path) or "" for path in (*own_files, *lists))
+    helpers = (path for path in tree.paths if path.startswith("build_tools/"))
+    machinery |= {path for path in helpers if f"/{posixpath.basename(path)}" in own_text}
+    switches = sorted(set(re.findall(r"THEROCK_(?:ENABLE|BUILD|FLAG)_\w+|BUILD_TESTING", own_text)))
+    folders = {each.declared_in for each in projects.values()}
+    declared = [each for each in declarations[PROJECT] if each.name in projects]
+    declared += [
+        each for each in declarations[FETCH] if any(map(each.source_folder.endswith, folders))
+    ]
+    return Compiler(
+        tuple(projects.values()),
+        tuple(sorted(path for path in sources if not _lies_in_another(path, sources))),
+        tuple(sorted(machinery - {TARGETS_FILE})),
+        (
+            [[each.name, dict(each.given)] for each in declared],
+            {
+                name: configuration.variables.get(name)
+                for name in switches
+                if _concerns(name, own_text)
+            },
+        ),
+    )
+
+
+def _concerns(switch: str, text: str) -> bool:
+    """Not one that only decides whether a neighbouring project is declared at all."""
+    guard = rf"if\s*\(\s*{switch}\s*\)\s*(#.*\s*)*{PROJECT}|endif\s*\(\s*{switch}\s*\)"
+    return switch in re.sub(guard, "", text)
+
+
+def _lies_in_another(path: str, paths: set[str]) -> bool:
+    return any(other != path and contains(other, path) for other in paths)
+
+
+def files_under(tree: Tree, paths: tuple[str, ...]) -> dict[str, str | None]:
+    """TheRock's own files among these paths, with its patches to the submodules among them."""
+    names = {
+        name
+        for name, path in tree.submodule_paths.items()
+        if any(contains(each, path) for each in paths)
+    }
+    return {
+        file: tree.read(file)
+        for file in tree.paths
+        if any(contains(each, file) for each in paths)
+        or (file.startswith("patches/") and file.split("/")[-2] in names)
+    }
+
+
+def submodule_parts(tree: Tree, paths: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Pairs of a submodule and a path in it, which is empty for the whole."""
+    return [
+        (submodule, "" if contains(path, submodule) else path.removeprefix(f"{submodule}/"))
+        for path in paths
+        for submodule in tree.submodule_commits
+        if contains(path, submodule) or contains(submodule, path)
+    ]

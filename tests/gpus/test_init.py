@@ -1,0 +1,54 @@
+import pytest
+
+from tests.servers import serving_folder
+
+RIG = ("--gpu", "RX 6800", "--gpu", "780M")
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_recipe_is_for_exactly_those_targets(rock, tmp_path):
+    ran = rock("init", *RIG, "--offline")
+    assert "rock install multi-arch --venv venv --gpu gfx1030 --gpu gfx1103" in ran.out
+    assert "not confirmed online" in ran.out
+    recipe = rock("check", "rig.yaml", "--json").json["recipe"]
+    assert recipe["gpus"]["families"] == ["gfx1030", "gfx1103"]
+    assert recipe["therock"]["commit"].startswith("e060adb7")
+
+    assert rock("init", "--gpu", "RX 6700 XT", "--offline").code == 2
+    assert "gfx1103" in (tmp_path / "rig.yaml").read_text()
+    rock("init", "--gpu", "RX 6700 XT", "--offline", "--force", "--no-pytorch")
+    recipe = rock("check", "rig.yaml", "--json").json["recipe"]
+    assert (recipe["therock"]["commit"], recipe["pytorch"]) == ("therock-7.14", None)
+
+
+@pytest.mark.parametrize(("host", "channel"), [("linux", "multi-arch"), ("windows", None)])
+def test_the_table_knows_what_is_ready_on_each_system(rock, host, channel):
+    ran = rock("init", "--gpu", "9070 XT", "--host", host, "--offline", "--json")
+    assert ran.json["prebuilt"]["channel"] == channel
+
+
+@pytest.mark.parametrize(
+    ("published", "channel"),
+    [
+        ({"stable": "1030 1103", "nightly": "1030 1103"}, "multi-arch"),
+        ({"stable": "1030", "nightly": "1030 1103"}, "multi-arch-nightly"),
+        ({"stable": "1030", "nightly": "1103"}, None),
+    ],
+)
+def test_the_live_index_overrules_the_table(rock, tmp_path, monkeypatch, published, channel):
+    for index, targets in published.items():
+        (tmp_path / index / "torch").mkdir(parents=True)
+        for target in targets.split():
+            for name in (f"rocm-sdk-device-gfx{target}", f"amd-torch-device-gfx{target}"):
+                (tmp_path / index / name).mkdir()
+                (tmp_path / index / name / "x-1-py3-none-win_amd64.whl").touch()
+    with serving_folder(tmp_path) as url:
+        stable = f"https://repo.amd.com/rocm/whl-multi-arch/={url}/stable/"
+        nightly = f"https://rocm.nightlies.amd.com/whl-multi-arch/={url}/nightly/"
+        monkeypatch.setenv("ROCK_MIRRORS", f"{stable} {nightly}")
+        advice = rock("init", *RIG, "--host", "windows", "--json").json["prebuilt"]
+    assert (advice["channel"], advice["evidence"]) == (channel, "index")

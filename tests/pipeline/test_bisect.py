@@ -1,0 +1,81 @@
+import sys
+
+import pytest
+
+from tests.sites import SMALL, STALL, commit_edit, fork_miniature, git, wait_for
+
+KERNELS = "projects/rocrand/CMakeLists.txt"
+
+
+@pytest.fixture
+def history(site):
+    """Eight commits after the good one. The 4th does not build, and the 6th drops a GPU."""
+    fork, libraries = fork_miniature(site), fork_miniature(site, "rocm-libraries", "main")
+    commits = [git(fork, "rev-parse", "HEAD")]
+    for number in range(1, 9):
+        if number == 4:
+            commit_edit(fork, "math-libs/CMakeLists.txt", "", "message(FATAL_ERROR broken)\n")
+        elif number == 5:
+            commit_edit(fork, "math-libs/CMakeLists.txt", "message(FATAL_ERROR broken)\n", "")
+        elif number == 6:
+            old = "miniature_library("
+            bump = commit_edit(libraries, KERNELS, old, f"set(GPU_TARGETS gfx1030)\n{old}")
+            git(fork, "update-index", "--cacheinfo", f"160000,{bump},rocm-libraries")
+            git(fork, "commit", "--quiet", "-m", "Bump the libraries")
+        else:
+            commit_edit(fork, "NOTES", "", f"{number}\n")
+        commits.append(git(fork, "rev-parse", "HEAD"))
+    site.write(SMALL, therock={"repo": str(fork), "commit": commits[0]})
+    return commits
+
+
+def test_it_finds_the_planted_commit_across_a_fault_and_a_kill(site, history):
+    search = ("bisect", *site.here, "--good", history[0], "--bad", "work", "--json")
+    site.fail("fetch", "fatal: unable to access 'https://host/': Could not resolve host: host")
+    stopped = site.rock(*search, "--retries", "0", code=4)
+    assert "8 commits to search, in about 3 builds" in stopped.err
+    assert "No commit is blamed" in stopped.json["error"]["hint"]
+    site.cure()
+
+    site.fault("rocRAND:compile", STALL, times=1)
+    killed = site.start(*search)
+    wait_for((site.hooks / "reached").exists, killed)
+    killed.kill()
+    killed.communicate()
+
+    resumed = site.rock(*search)
+    found = resumed.json
+    assert found["first_bad"] == history[6]
+    assert list(found["submodules"]) == ["rocm-libraries"]
+    assert {trial["commit"]: trial["verdict"] for trial in found["trials"]}[history[4]] == "skip"
+    assert f"{history[4][:10]}: skip (from before)" in resumed.err
+    assert site.steps().count("amd-llvm:install") == 1
+    assert site.processes() == []
+
+
+def test_a_test_of_the_users_and_a_skipped_neighbour(site, history):
+    script = "import os, sys; sys.exit(os.environ['ROCK_BISECT_COMMIT'] != sys.argv[1])"
+    (site.root / "my test.py").write_text(script)
+    test = f'"{sys.executable}" "my test.py" {history[3]}'
+    ends = ("--good", history[2], "--bad", history[5])
+    found = site.rock("bisect", *site.here, *ends, "--test", test, "--json").json
+    assert found["first_bad"] is None
+    assert [suspect["commit"] for suspect in found["suspects"]] == history[4:6]
+    for mistake in (("--test", "a && b"), ("--test", "no-such-program"), ("--bad", history[1])):
+        site.rock("bisect", *site.here, *ends, *mistake, code=2)
+
+
+def test_plan_against_another_commit(site, history):
+    def against(commit, *options):
+        return site.rock("plan", *options, "--against", commit, "--json").json["against"]
+
+    bumped = against(history[6], site.recipe)
+    assert (list(bumped["submodules"]), bumped["compiler_reusable"]) == (["rocm-libraries"], "yes")
+    split = against("split", "demo")
+    assert split["targets"] == {"added": ["gfx1031"], "removed": []}
+    assert split["exclusions"]["gfx1031"]["added"] == ["hipBLASLt"]
+    assert split["patches"]["sparse-tests-off"] == {"from": "needed", "to": "already-upstream"}
+    assert split["compiler_reusable"] == "no"
+    newer = ("--set", "therock.commit=split", "--set", "gpus.families=gfx1031")
+    assert "gfx1031" in against("classic", "demo", *newer)["problems"][0]
+    assert "Targets: +gfx1031" in site.rock("plan", "demo", "--against", "split").out

@@ -1,0 +1,63 @@
+"""The host checks and the build's environment, with a real registry and a real cmd."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from orchestrator.doctor.checks import CHECK_IDS, run_checks
+from orchestrator.doctor.machine import BatchFileError, Machine
+from orchestrator.doctor.needs import general_needs
+from orchestrator.doctor.shim import write_python3_shim
+from orchestrator.doctor.windows_checks import LONG_PATHS
+from orchestrator.gpus.cards import Gpu
+from orchestrator.gpus.launch import launches, write_launch_scripts
+from orchestrator.system.commands import capture
+
+
+def test_a_batch_files_environment_is_captured(tmp_path):
+    batch = tmp_path / "Program Files (x86)" / "Иван" / "vcvars64.bat"
+    batch.parent.mkdir(parents=True)
+    batch.write_text('@echo noise\n@set "INCLUDE=%~dp0include;%MINE%"\n', newline="\r\n")
+    after = Machine().batch_environment(batch, {**os.environ, "MINE": "한글"})
+    assert after["INCLUDE"] == f"{batch.parent}\\include;한글"
+    batch.write_text("@echo broken\n@exit /b 1\n", newline="\r\n")
+    with pytest.raises(BatchFileError, match="broken"):
+        Machine().batch_environment(batch, dict(os.environ))
+
+
+@pytest.mark.skipif("WINEPREFIX" not in os.environ, reason="it changes the machine's registry")
+@pytest.mark.parametrize(("value", "status"), [(0, "fail"), (1, "ok")])
+def test_long_paths_are_read_from_the_registry(tmp_path, value, status):
+    import winreg
+
+    with winreg.CreateKey(winreg.HKEY_LOCAL_MACHINE, LONG_PATHS[0]) as key:
+        winreg.SetValueEx(key, LONG_PATHS[1], 0, winreg.REG_DWORD, value)
+    checks = run_checks(general_needs(tmp_path, offline=True), set(CHECK_IDS) - {"long-paths"})
+    assert [check.status for check in checks if check.id == "long-paths"] == [status]
+
+
+def test_the_python3_shim_starts_python(tmp_path):
+    write_python3_shim(tmp_path, Path(sys.executable), "windows")
+    env = {**os.environ, "PATH": f"{tmp_path};{os.environ['PATH']}"}
+    assert capture(["python3", "-c", "import sys; sys.exit(7)"], env=env).exit_code == 7
+
+
+@pytest.mark.skipif("WINEPREFIX" not in os.environ, reason="only Wine is known to be bare")
+def test_doctor_reports_a_bare_machine_whole(rock, tmp_path):
+    ran = rock("doctor", "--offline", "--workspace", tmp_path, "--json")
+    failed = {each["id"]: each["fix"] for each in ran.json["checks"] if each["status"] == "fail"}
+    assert ran.code == 3
+    assert {"git", "msvc", "perl", "symlinks"} <= failed.keys()
+    assert all(failed.values())
+
+
+def test_a_cmd_launcher_sets_the_gpu_and_passes_arguments_on(tmp_path):
+    script = tmp_path / "my app.py"
+    script.write_text("import os, sys; print(os.environ['HIP_VISIBLE_DEVICES'], sys.argv[1])")
+    settings = launches([Gpu("a", "gfx803"), Gpu("b", "gfx1030")], ["gfx1030"], "windows")
+    write_launch_scripts(tmp_path, "run", settings, [sys.executable, script])
+    ran = subprocess.run(["cmd", "/c", tmp_path / "run-1-gfx1030.cmd", "x"], capture_output=True)
+    assert ran.stdout.split()[-2:] == [b"1", b"x"]
