@@ -33,7 +33,7 @@ def serving_folder(folder):
 
 
 @contextlib.contextmanager
-def daemon(command):
+def daemon(command, stderr=None):
     """`command` takes a free port and gives the arguments. Yields the port once it answers."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -43,7 +43,7 @@ def daemon(command):
         with socket.socket() as client:
             return client.connect_ex(("127.0.0.1", port)) == 0
 
-    process = psutil.Popen(list(map(str, command(port))), stdout=subprocess.DEVNULL)
+    process = psutil.Popen(list(map(str, command(port))), stdout=subprocess.DEVNULL, stderr=stderr)
     try:
         wait_for(answers, process)
         yield port

@@ -133,6 +133,12 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _cmake_name(text: str) -> str:
+    if not re.fullmatch(r"\w[\w.+:-]*", text):
+        raise values.BadValueError(f"{shown(text)} is not a name that CMake takes")
+    return text
+
+
 def _one_of(*choices: str) -> Scalar:
     def parse(text: str) -> str:
         if text.lower() not in choices:
@@ -155,7 +161,7 @@ _COMMAND = ListOf("a command, as a list of words", _WORD, at_least_one=True, uni
 _REQUIREMENTS = ListOf("a list of requirements", Scalar("text", _requirement, {"type": "string"}))
 _PATTERNS = ListOf("a list of patterns", text_kind("a pattern", _pattern))
 _ENV = Field("env", MapOf("a map", values.variable_name, _WORD), "Variables for its commands.")
-_DEFINES = Field("defines", MapOf("a map", values.define_name, _WORD), "Passed as `-DNAME=value`.")
+_DEFINES = Field("defines", MapOf("a map", _cmake_name, _WORD), "Passed as `-DNAME=value`.")
 _ON_ONE_HOST = Section(OnOneHost, (_ENV, _DEFINES))
 _ORIGIN = (
     Field("repo", REPOSITORY, "Its repository.", required=True),
@@ -181,7 +187,7 @@ APP = Section(
         _DEFINES,
         Field(
             "build_targets",
-            ListOf("a list", text_kind("a target", values.define_name)),
+            ListOf("a list", text_kind("a target", _cmake_name)),
             "More to build.",
         ),
         Field("collect", _PATTERNS, "Files to copy from the build folder to the output."),

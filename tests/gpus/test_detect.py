@@ -15,10 +15,12 @@ from tests.powershell import run_powershell, syntax_problems
 pytestmark = posix_only
 
 OUTPUTS = {
-    "hipInfo": "device#    0\nName:   RX 5700\nnon-peers:  device#0 \ngcnArchName:  gfx1010:xnack-\n",
+    "hipInfo": "device#    0\nName:   RX 5700\nnon-peers:  device#0 \n"
+    "gcnArchName:  gfx1010:xnack-\n",
     "rocminfo": "Agent 1\n  Name:  AMD Ryzen\n  Marketing Name:  CPU\nAgent 2\n  Name:  gfx1010\n"
     "  Marketing Name:  RX 5700 \n      Name:  amdgcn-amd-amdhsa--gfx10-1-generic\n",
-    "clinfo": "  Device Type:\t CL_DEVICE_TYPE_GPU\n  Board name:\t RX 5700\n  Name:\t gfx1010:xnack-\n",
+    "clinfo": "  Device Type:\t CL_DEVICE_TYPE_GPU\n  Board name:\t RX 5700\n"
+    "  Name:\t gfx1010:xnack-\n",
 }
 
 

@@ -132,7 +132,10 @@ def test_each_shipped_app_plans(rock, name):
         (["apps=[migraphx]"], "linux only"),
         (["apps=[lama.cpp]"], "Did you mean llama.cpp"),
         (["apps=[comfyui]", "pytorch=null"], "needs PyTorch"),
-        (["apps=[llama.cpp]", "pytorch=null", "components.all=false"], "needs BLAS"),
+        (
+            ["apps=[llama.cpp]", "pytorch=null", "components={all: false, enable: rand}"],
+            "needs BLAS",
+        ),
         (["sdk.prebuilt=multiarch", "pytorch=null", "patches=[]"], "Did you mean multi-arch"),
         (["sdk.prebuilt=multi-arch"], "compiles no PyTorch"),
     ],

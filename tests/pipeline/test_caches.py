@@ -104,13 +104,12 @@ def test_ccache_serves_another_workspace_and_another_machine(site):
 @linux_only
 def test_distcc_takes_host_compiles_and_a_dead_server_fails_nothing(site):
     gcc, log = require("gcc"), site.root / "distccd.log"
-    code = "import subprocess as s; Path('host.c').write_text(f'int f(void) {{ return {os.getpid()}; }}')"
+    code = "import subprocess as s; Path('host.c').write_text(f'int pid = {os.getpid()};')"
     site.fault("rocRAND:build", f"{code}; s.check_call(['ccache', {gcc!r}, '-c', 'host.c'])")
     site.write(SMALL)
     server = [require("distccd"), "--daemon", "--no-detach", "--enable-tcp-insecure", "--jobs=1"]
-    server += ["--listen=127.0.0.1", "--allow=127.0.0.1", f"--log-file={log}", "--log-level=info"]
-    log.touch(0o666)
-    with daemon(lambda port: [*server, f"--port={port}"]) as port:
+    server += ["--listen=127.0.0.1", "--allow=127.0.0.1", "--log-stderr", "--log-level=info"]
+    with log.open("w") as errors, daemon(lambda port: [*server, f"--port={port}"], errors) as port:
         site.env["ROCK_DISTCC_HOSTS"] = f"127.0.0.1:{port}"
         site.build()
         assert log.read_text().count("COMPILE_OK") == 1
@@ -180,7 +179,8 @@ def test_never_more_compilers_than_jobs(site):
     running.mkdir()
     count = (
         f"me = Path(r'{running}', str(os.getpid())); me.touch(); time.sleep(.15)\n"
-        f"open(r'{site.root / 'counts'}', 'a').write(f'{{len(os.listdir(me.parent))}} '); me.unlink()"
+        f"open(r'{site.root / 'counts'}', 'a').write(f'{{len(os.listdir(me.parent))}} ')\n"
+        "me.unlink()"
     )
     for project in ("amd-llvm", "rocRAND", "rocBLAS", "hipBLASLt", "rccl", "hip-clr"):
         site.fault(f"{project}:compile", count)
