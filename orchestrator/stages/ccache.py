@@ -56,6 +56,7 @@ def prepare_ccache(setup: Setup) -> None:
     """At the start of a run."""
     remove(_statistics(setup.workspace))
     if setup.ccache and setup.settings.distcc_hosts:
+        Path(ccache_environment(setup)["DISTCC_DIR"]).mkdir(exist_ok=True)
         ours = [quote_sh(f"{path}/") + "*" for path in (setup.workspace.root, setup.tools)]
         lines = [
             "#!/bin/sh",

@@ -16,6 +16,7 @@ from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.source_changes import begin_change, end_change, repair_source
 from orchestrator.stages.submodule_cache import cached_submodules, remote_submodules
+from orchestrator.stages.tools import dvc_bin
 from orchestrator.system.files import sha256_of
 from orchestrator.system.git import Repository
 from orchestrator.therock.scripts import Script
@@ -51,7 +52,7 @@ def plan_fetch(setup: Setup) -> Stage:
         failure=FetchError,
         downloads=True,
         env=FIXED_COMMIT_DATE,
-        path=(setup.tools_bin,),
+        path=(setup.tools_bin, dvc_bin(setup)),
         folder=source,
         urls=tuple(url for _, url, _ in remote_submodules(setup, left_out)),
         repair=partial(repair_source, setup),

@@ -9,6 +9,7 @@ from orchestrator.stages.marks import Mark
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Word
 from orchestrator.stages.setup import Setup
 from orchestrator.system.files import remove
+from orchestrator.system.host import venv_bin, venv_program
 from orchestrator.therock.tools import REQUIREMENTS
 
 # With these at hand, the SDK installs without an index, and so without PyPI's placeholder `rocm`.
@@ -19,6 +20,11 @@ QUIET_PIP = ("--disable-pip-version-check", "--no-input")
 
 def seeds_folder(setup: Setup) -> Path:
     return setup.tools / "seeds"
+
+
+def dvc_bin(setup: Setup) -> Path:
+    """dvc has a venv of its own: beside the boto3 of TheRock's list, pip backtracks without end."""
+    return venv_bin(setup.tools / "dvc", setup.host)
 
 
 def pip(setup: Setup, *arguments: Word) -> tuple[Word, ...]:
@@ -34,10 +40,16 @@ def plan_tools(setup: Setup) -> Stage:
         requirements = setup.tools / REQUIREMENTS
     root = setup.workspace.root
     create = Run((*setup.python.command, "-m", "venv", setup.tools), root)
-    fill = (
-        Run(pip(setup, "install", "-r", requirements, *setup.tool_packages), root),
+    together = [package for package in setup.tool_packages if not package.startswith("dvc")]
+    fill = [
+        Run(pip(setup, "install", "-r", requirements, *together), root),
         Run(pip(setup, "download", "--dest", seeds_folder(setup), *SEED_PACKAGES), root),
-    )
+    ]
+    for dvc in set(setup.tool_packages) - set(together):
+        venv = dvc_bin(setup).parent
+        python = venv_program(venv, "python", setup.host)
+        fill.append(Run((*setup.python.command, "-m", "venv", "--without-pip", venv), root))
+        fill.append(Run(pip(setup, "--python", python, "install", "--no-compile", dvc), root))
 
     def make(context: Context) -> None:
         if finished.holds() and all(path.exists() for path in programs):

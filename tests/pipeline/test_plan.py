@@ -67,3 +67,12 @@ def test_the_ps1_script_parses_in_powershell(rock, tmp_path):
     assert syntax_problems(script) == []
     assert "'-DA=1.2;b c'" in script.read_text(encoding="utf-8-sig")
     assert rock("plan", "demo", "--script", "ps1", "--host", "linux").code == 2
+
+
+def test_dvc_is_resolved_apart_from_therocks_requirements(rock, monkeypatch):
+    monkeypatch.setattr("orchestrator.stages.setup.pip_tools", lambda *_: ("dvc[s3]", "patchelf"))
+    installs = commands(rock("plan", "demo", "--json").json, "tools")
+    (dvc,) = [command for command in installs if "dvc[s3]" in command]
+    assert "-r" not in dvc
+    assert "--python" in dvc
+    assert any("-r" in command and "patchelf" in command for command in installs)
