@@ -122,7 +122,9 @@ def _cache_use(setup: Setup, run: RunResult) -> dict[str, object]:
 def _prepare_host(setup: Setup, to_run: Sequence[Stage], warnings: list[str]) -> dict[str, str]:
     needs = needs_of_stages(setup, to_run)
     for check in require_ready(needs, setup.settings.skip_checks):
-        warnings.append(f"{check.id}: {check.detail}" + (f"\n{check.fix}" if check.fix else ""))
+        warnings.append(
+            f"{check.id}: {check.detail}" + (f"\n  Fix: {check.fix}" if check.fix else "")
+        )
     env = base_environment(setup, needs)
     if any(stage.name in ("configure", "build") for stage in to_run):
         remember_toolchain(setup, toolchain_identity(needs, env))

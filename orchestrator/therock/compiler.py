@@ -53,9 +53,11 @@ def read_compiler(tree: Tree, host: Host, defines: Mapping[str, str]) -> Compile
     lists = {posixpath.join(each.declared_in, "CMakeLists.txt") for each in projects.values()}
     machinery = lists | {path for path in tree.paths if _SUPERBUILD.fullmatch(path)}
     own_files = [path for path in tree.paths if any(contains(each, path) for each in sources)]
-    own_text = "".join(tree.read(path) or "" for path in (*own_files, *lists))
+    own_text = "".join(tree.read(path) or "" for path in own_files)
+    all_text = own_text + "".join(tree.read(path) or "" for path in lists)
     helpers = (path for path in tree.paths if path.startswith("build_tools/"))
-    machinery |= {path for path in helpers if f"/{posixpath.basename(path)}" in own_text}
+    machinery |= {path for path in helpers if f"/{posixpath.basename(path)}" in all_text}
+    # What a switch does in the declaring files shows in the declarations themselves.
     switches = sorted(set(re.findall(r"THEROCK_(?:ENABLE|BUILD|FLAG)_\w+|BUILD_TESTING", own_text)))
     folders = {each.declared_in for each in projects.values()}
     declared = [each for each in declarations[PROJECT] if each.name in projects]
@@ -68,19 +70,9 @@ def read_compiler(tree: Tree, host: Host, defines: Mapping[str, str]) -> Compile
         tuple(sorted(machinery - {TARGETS_FILE})),
         (
             [[each.name, dict(each.given)] for each in declared],
-            {
-                name: configuration.variables.get(name)
-                for name in switches
-                if _concerns(name, own_text)
-            },
+            {name: configuration.variables.get(name) for name in switches},
         ),
     )
-
-
-def _concerns(switch: str, text: str) -> bool:
-    """Not one that only decides whether a neighbouring project is declared at all."""
-    guard = rf"if\s*\(\s*{switch}\s*\)\s*(#.*\s*)*{PROJECT}|endif\s*\(\s*{switch}\s*\)"
-    return switch in re.sub(guard, "", text)
 
 
 def _lies_in_another(path: str, paths: set[str]) -> bool:
