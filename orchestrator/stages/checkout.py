@@ -5,7 +5,7 @@ from functools import partial
 from orchestrator.errors import FetchError
 from orchestrator.sources.mirror import Mirror
 from orchestrator.sources.remote import locate
-from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
+from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.source_changes import begin_change, end_change, repair_source
 from orchestrator.system.git import Repository
@@ -38,6 +38,8 @@ def _check_out(setup: Setup, context: Context) -> None:
     source, commit = setup.workspace.source, setup.tree.commit
     mirror = Mirror(setup.recipe.therock.repo, setup.settings)
     mirror.fetch_commit(commit)
+    # A fetch at the earlier commit may have been stopped halfway.
+    repair_source(setup, context, Trouble())
     source.mkdir(exist_ok=True)
     repository = Repository(source)
     repository.run("init", "--quiet")
@@ -50,7 +52,5 @@ def _check_out(setup: Setup, context: Context) -> None:
     if hidden:
         repository.run("update-index", "--no-skip-worktree", "--", *hidden)
     context.run(Run(("git", "checkout", "--detach", commit), source))
-    repository.ask(
-        "checkout-index", "--all", "--quiet"
-    )  # brings back deleted files, and only those
+    repository.ask("checkout-index", "--all", "--quiet")  # brings back only deleted files
     end_change(setup)

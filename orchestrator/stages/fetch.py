@@ -75,7 +75,8 @@ def _fetch(setup: Setup, command: Run, left_out: Collection[str], context: Conte
         context.run(replace(command, env=redirects))
     for _, folder in submodules_of(source):
         if (folder / ".git").exists() and len(os.listdir(folder)) == 1:  # noqa: PTH208
-            Repository(folder).ask("checkout-index", "--all", "--quiet")  # emptied by hand
+            # Emptied by hand, or cloned and never checked out. git takes either for finished.
+            Repository(folder).run("read-tree", "--reset", "-u", "HEAD")
     end_change(setup)
 
 

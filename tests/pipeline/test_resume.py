@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.sites import SDK_WHEELS, SMALL, Site, contents, git, wait_for
+from tests.sites import SDK_WHEELS, SMALL, Site, contents, fork_miniature, git, wait_for
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
@@ -142,6 +142,15 @@ def test_a_stuck_git_am_and_a_stale_lock_are_repaired(site):
     (module / "index.lock").touch()
     (source / ".git/index.lock").touch()
     assert site.build().json["verified"]
+
+
+def test_a_fetch_that_failed_halfway_is_mended_at_another_commit(site):
+    fork = fork_miniature(site)
+    git(fork, "update-index", "--cacheinfo", f"160000,{'1' * 40},compiler/amd-llvm")
+    git(fork, "commit", "--quiet", "-m", "Name a commit that does not exist")
+    site.write(SMALL, therock={"repo": str(fork), "commit": "work"})
+    site.build(code=4)
+    assert site.build("--set", "therock.commit=classic").json["verified"]
 
 
 def test_discarding_long_work_needs_a_yes(site):
