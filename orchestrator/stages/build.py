@@ -1,6 +1,7 @@
 """Stages `build` and `archives`: the long compile, and its optional tarballs."""
 
 import contextlib
+import time
 from functools import partial
 from pathlib import Path
 
@@ -10,12 +11,21 @@ from orchestrator.stages.configure import discards_objects
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble
 from orchestrator.stages.setup import Setup
 from orchestrator.system.files import content_digest, remove
-from orchestrator.therock.build_folder import clear_results, is_prebuilt, project_folders, reinstall
-from orchestrator.therock.in_flight import distrust_superbuild
+from orchestrator.therock.build_folder import (
+    clear_results,
+    discard,
+    is_prebuilt,
+    project_folders,
+    reinstall,
+)
+from orchestrator.therock.in_flight import compile_seconds, distrust_superbuild
 from orchestrator.therock.options import has_build_target
+from orchestrator.therock.projects import read_projects
+from orchestrator.therock.steplogs import read_steps
 
 DIST_TARGET = "therock-dist"
 ARCHIVES_TARGET = "therock-archives"
+_CHEAP_SECONDS = 10 * 60
 
 
 def _build_target(setup: Setup, target: str) -> Run:
@@ -53,13 +63,33 @@ def plan_build(setup: Setup) -> Stage:
 
 
 def _compile(setup: Setup, command: Run, context: Context) -> None:
-    try:
-        context.run(command)
-    except Exception:
-        with contextlib.suppress(Exception):  # must not hide the failure
-            keep_compiler(setup, context)
-        raise
+    build = setup.workspace.build
+    used = {each for each in project_folders(build) if (each / "build" / "CMakeFiles").is_dir()}
+    while True:
+        began = time.time()
+        try:
+            context.run(command)
+            break
+        except Exception:
+            # Some projects, such as rocm-core on Debian, cannot be configured twice in one folder.
+            if not (folders := used & _cheap_failed_configures(setup, began)):
+                with contextlib.suppress(Exception):  # must not hide the failure
+                    keep_compiler(setup, context)
+                raise
+        for folder in folders:
+            context.note(f"configuring {folder} again, from nothing")
+            discard(folder)
+        used -= folders
     keep_compiler(setup, context)
+
+
+def _cheap_failed_configures(setup: Setup, since: float) -> set[Path]:
+    build = setup.workspace.build
+    steps = read_steps(build, since=since)
+    names = {step.project for step in steps if step.phase == "configure" and step.exit_code == 1}
+    projects = read_projects(setup.tree, setup.host, setup.selection.probed_defines)
+    folders = {build / each.binary_dir for each in projects if each.name in names}
+    return {each for each in folders if compile_seconds(each / "build") < _CHEAP_SECONDS}
 
 
 def _repair(setup: Setup, context: Context, trouble: Trouble) -> None:

@@ -28,22 +28,31 @@ def _modified(path: Path) -> int:
         return 0
 
 
+def _logged_steps(folder: Path) -> Iterator[tuple[str, int, int]]:
+    """Each output, the milliseconds that its step took, and the time that Ninja noted for it."""
+    log = folder / ".ninja_log"
+    for line in log.read_text("utf-8", errors="replace").splitlines() if log.is_file() else ():
+        fields = line.split("\t")
+        if len(fields) == 5 and all(field.isdecimal() for field in fields[:3]):
+            yield fields[3], int(fields[1]) - int(fields[0]), int(fields[2])
+
+
+def compile_seconds(folder: Path) -> float:
+    """What it would take one core to make a Ninja build's outputs again."""
+    return sum({name: took for name, took, _ in _logged_steps(folder)}.values()) / 1000
+
+
 def _logged_ends(folder: Path) -> dict[str, int]:
     """When the last finished step for each output had ended, at the latest."""
     ends = {}
-    for line in (folder / ".ninja_log").read_text("utf-8", errors="replace").splitlines():
-        fields = line.split("\t")
-        if len(fields) == 5 and all(field.isdecimal() for field in fields[:3]):
-            start, end, time = map(int, fields[:3])
-            if sys.platform == "win32":  # Ninja counts 100 ns there, from an epoch of its own
-                time = time * 100 + (12622770400 - 11644473600) * _SECOND
-            ends[fields[3]] = time + (end - start) * 10**6 + _CLOCK_SLACK
+    for name, took, time in _logged_steps(folder):
+        if sys.platform == "win32":  # Ninja counts 100 ns there, from an epoch of its own
+            time = time * 100 + (12622770400 - 11644473600) * _SECOND
+        ends[name] = time + took * 10**6 + _CLOCK_SLACK
     return ends
 
 
 def _suspects(folder: Path, proven_until: int, lost_after: int | None) -> Iterator[Path]:
-    if not (folder / ".ninja_log").is_file():
-        return
     for name, ended in _logged_ends(folder).items():
         output = folder / name
         written = _modified(output)

@@ -153,6 +153,13 @@ def test_a_fetch_that_failed_halfway_is_mended_at_another_commit(site):
     assert site.build("--set", "therock.commit=classic").json["verified"]
 
 
+def test_a_project_that_cannot_be_configured_twice(site):
+    site.write(SMALL)
+    site.fault("rocRAND:configure", "Path('made-once').touch(exist_ok=False)")
+    site.build()
+    assert site.build("--set", "env.CHANGED=1").stages["build"]["attempts"] == 1
+
+
 def test_discarding_long_work_needs_a_yes(site):
     site.env["ROCK_CONFIRM_AFTER"] = "0.01s"
     site.write(SMALL)
