@@ -49,7 +49,7 @@ def _read_step(log: Path, since: float) -> Step | None:
         return None
     end = re.search(r"(?m)^END\t(\d+(?:\.\d+)?)\t[^\t]*\t(-?\d+)", tail)
     counts = re.findall(r"(?m)^[\d.]+\t\[(\d+)/(\d+)\]", tail)
-    lines = re.findall(r"(?m)^[\d.]+\t(.*\S)", tail)
+    lines = re.findall(r"(?m)^[\d.]+\t(?!ninja: Jobserver)(.*\S)", tail)
     return Step(
         project=name[1],
         phase=name[2],
