@@ -1,6 +1,5 @@
 """One limit on compilers across all nested builds: rock as a GNU jobserver for Ninja."""
 
-import contextlib
 import sys
 import threading
 import time
@@ -9,7 +8,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Self
 
+import psutil
+
 from orchestrator.system.capacity import Memory, usable_cores, usable_memory
+from orchestrator.system.job_census import Census, take_census
 from orchestrator.system.token_pool import TokenPool
 
 _GIB = 1 << 30
@@ -18,8 +20,9 @@ _TICK_SECONDS = 0.1
 _MEMORY_CHECK_SECONDS = 0.5
 # A compiler takes a while to grow, so slots come back one by one.
 _RETURN_SECONDS = 2.0
-_AUDIT_SECONDS = 10.0
-_AUDITS_TO_AGREE = 4
+_AUDIT_SECONDS = 2.0
+_AUDITS_TO_AGREE = 20
+_AUDITS_TO_LEND = 5
 
 # Each would give a nested build a limit of its own: with -j, Ninja ignores a jobserver.
 _RIVALS = {"CMAKE_BUILD_PARALLEL_LEVEL", "MAKEFLAGS", "MFLAGS", "GNUMAKEFLAGS", "CARGO_MAKEFLAGS"}
@@ -45,6 +48,9 @@ class Jobserver:
         self._memory = memory
         self._withheld = 0
         self._last_change = 0.0
+        self._borrower: psutil.Process | None = None
+        self._overdrawn = False
+        self._idle_beside: deque[psutil.Process | None] = deque(maxlen=_AUDITS_TO_LEND)
         self._unexplained: deque[int] = deque(maxlen=_AUDITS_TO_AGREE)
         self._books = threading.Lock()
         self._closing = threading.Event()
@@ -81,6 +87,7 @@ class Jobserver:
     def _keep(self) -> None:
         next_memory_check = next_audit = 0.0
         while not self._closing.is_set():
+            self._end_loan()
             self._settle()
             now = time.monotonic()
             if now >= next_audit:
@@ -94,7 +101,7 @@ class Jobserver:
             self._closing.wait(_TICK_SECONDS)
 
     def _lent(self) -> int:
-        return self._tokens - self._withheld - self._pool.count()
+        return self._tokens + bool(self._borrower) - self._withheld - self._pool.count()
 
     def _settle(self) -> None:
         """With no client left, a token that is still out was lost in a kill."""
@@ -110,11 +117,34 @@ class Jobserver:
         """Finds the tokens of a client that was killed while others go on."""
         with self._books:
             lent = self._lent()
-            self._unexplained.append(_jobs_missing(lent + 1) if lent > 0 else 0)
+            census = take_census() if lent > 0 else Census([], [])
+            self._lend_idle_slot(census, lent)
+            # The outermost Ninja's own slot may be idle, so it explains no job.
+            self._unexplained.append(census.jobs_missing(lent))
             lost = min(*self._unexplained, self._lent())
             if len(self._unexplained) == _AUDITS_TO_AGREE and lost > 0:
                 self._pool.put(lost)
                 self._unexplained.clear()
+
+    def _lend_idle_slot(self, census: Census, lent: int) -> None:
+        """Ninja does not move a step that runs on a token to its own slot when that falls idle.
+
+        While that step is its only one, it can start nothing, so the slot is free to be lent.
+        """
+        wanting = not (self._borrower or self._withheld or self._pool.count())
+        idle = wanting and len(census.steps) == 1 and len(census.leaves) <= lent
+        step = census.steps[0] if idle else None
+        self._idle_beside.append(step)
+        if step and self._idle_beside.count(step) == _AUDITS_TO_LEND:
+            self._borrower = step
+            self._pool.put(1)
+        self._overdrawn = len(census.leaves) > self._tokens + 1
+
+    def _end_loan(self) -> None:
+        with self._books:
+            ended = self._borrower and (self._overdrawn or not self._borrower.is_running())
+            if ended and self._pool.take_one(_TICK_SECONDS / 2):
+                self._borrower = None
 
     def _follow_memory(self, now: float) -> bool:
         """Returns whether it waited for a token."""
@@ -136,21 +166,3 @@ class Jobserver:
                 self._withheld -= 1
                 self._pool.put(1)
         return False
-
-
-def _jobs_missing(expected: int) -> int:
-    """Each job has at least one thread in a process without children, somewhere below rock."""
-    import psutil
-
-    parents = {}
-    for process in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            parents[process] = process.ppid()
-    inner = set(parents.values())
-    leaves = [process for process in parents if process.pid not in inner]
-    if len(leaves) >= expected:
-        return 0
-    try:
-        return max(0, expected - max(1, sum(process.num_threads() for process in leaves)))
-    except psutil.Error:
-        return 0

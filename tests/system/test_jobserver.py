@@ -64,6 +64,15 @@ def test_nested_builds_use_all_slots_and_no_more(tmp_path, slots):
         assert most_at_once(tmp_path, server.environment(tool_environment())) == slots
 
 
+@linux_only
+def test_the_last_sub_project_gets_the_slot_that_the_outer_ninja_left_idle(tmp_path, monkeypatch):
+    monkeypatch.setattr(jobserver, "_AUDIT_SECONDS", 0)
+    write_builds(tmp_path, company=1, files=60)
+    (tmp_path / "p0.ninja").write_text("builddir = logs0\n")
+    with Jobserver(2, tmp_path, lambda: PLENTY) as server:
+        assert most_at_once(tmp_path, server.environment(tool_environment())) == 2
+
+
 def test_rival_limits_are_dropped(tmp_path):
     with Jobserver(2, tmp_path) as server:
         env = server.environment({"CMAKE_BUILD_PARALLEL_LEVEL": "9", "MAKEFLAGS": "-j9", "A": "b"})

@@ -1,0 +1,50 @@
+"""Counts the jobs that a build is really running, for the jobserver to check its books against."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Census:
+    """`leaves` are the processes without children. `steps` are those of the outermost Ninja."""
+
+    leaves: list[psutil.Process]
+    steps: list[psutil.Process]
+
+    def jobs_missing(self, expected: int) -> int:
+        """Each job has at least one thread in a leaf."""
+        if len(self.leaves) >= expected:
+            return 0
+        try:
+            return max(0, expected - max(1, sum(each.num_threads() for each in self.leaves)))
+        except psutil.Error:
+            return 0
+
+
+def take_census() -> Census:
+    children: dict[int, list[psutil.Process]] = {}
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            children.setdefault(process.ppid(), []).append(process)
+
+    def below(pid: int) -> Iterator[psutil.Process]:
+        level = children.get(pid, [])
+        while level:
+            yield from level
+            level = [child for each in level for child in children.get(each.pid, [])]
+
+    # Beside the build, rock has children that download, or that keep the machine awake.
+    ninja = next(filter(_is_ninja, below(psutil.Process().pid)), None)
+    root = (ninja or psutil.Process()).pid
+    leaves = [each for each in below(root) if each.pid not in children]
+    return Census(leaves, children.get(root, []) if ninja else [])
+
+
+def _is_ninja(process: psutil.Process) -> bool:
+    try:
+        return process.name().lower() in ("ninja", "ninja.exe")
+    except psutil.Error:
+        return False
