@@ -5,9 +5,10 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
-from orchestrator.system.files import digest_of, read_json, remove, write_json
+from orchestrator.system.files import digest_of, read_json, remove, retry_while_shared, write_json
 from orchestrator.system.threads import Pulse
 from orchestrator.system.workspace_lock import shared_lock
 
@@ -45,7 +46,7 @@ class CacheEntry:
         return True
 
     def restore(self, folders: Mapping[str, Path], pulse: Pulse) -> bool:
-        """Replaces the folders. After a miss they are as they were."""
+        """Replaces the folders, but only once all have been copied and checked."""
         drafts = {name: path.with_name(f".{path.name}.new") for name, path in folders.items()}
         with shared_lock(self._lock):
             record = read_json(self._record) or {}
@@ -59,7 +60,9 @@ class CacheEntry:
                     return False
                 for name, draft in drafts.items():
                     remove(folders[name])
-                    draft.rename(folders[name])
+                    retry_while_shared(partial(draft.rename, folders[name]))
+            except OSError:
+                return False
             finally:
                 for draft in drafts.values():
                     remove(draft)

@@ -210,3 +210,10 @@ def test_require_ready_on_this_machine(tmp_path):
 def test_every_check_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs/doctor.md").read_text(encoding="utf-8")
     assert [name for name in CHECK_IDS if f"`{name}`" not in manual] == []
+
+
+def test_the_programs_that_apps_name(linux):
+    linux.need(programs=("make",))
+    assert linux.check("apps").status == "ok"
+    linux.need(programs=("make", "ffmpeg"))
+    assert (linux.check("apps").status, "ffmpeg" in linux.check("apps").fix) == ("fail", True)

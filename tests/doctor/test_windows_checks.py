@@ -14,7 +14,11 @@ pytestmark = posix_only
 
 def test_a_ready_machine_passes_every_check(windows):
     checks = run_checks(windows.needs, ["workspace-path", "downloads"], windows)
-    assert {check.id for check in checks if check.status != "ok"} == {"workspace-path", "downloads"}
+    assert {check.id for check in checks if check.status != "ok"} == {
+        "workspace-path",
+        "downloads",
+        "apps",
+    }
 
 
 def test_a_bare_machine_gets_every_problem_at_once(windows):

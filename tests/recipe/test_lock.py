@@ -60,7 +60,7 @@ def test_a_lock_that_cannot_be_trusted_is_refused(path, damage, words):
     path.write_text(damage(path.read_text(encoding="utf-8")), encoding="utf-8")
     with pytest.raises(RecipeError, match=words) as caught:
         read_lock(path)
-    assert "delete" in caught.value.message and "rig.lock" in caught.value.message
+    assert "lock --update" in caught.value.message and "rig.lock" in caught.value.message
 
 
 def test_the_lock_lies_beside_its_recipe():
