@@ -26,6 +26,7 @@ OUTPUTS = {
     "a secret every 100 lines": "".join(
         COMPILE.format(line) if line % 100 else SUSPECT for line in range(10_000)
     ),
+    "prose and code": Path(argparse.__file__).read_text(encoding="utf-8") * 8,
     "no line breaks": "x" * 1_000_000,
 }
 PRODUCER = """

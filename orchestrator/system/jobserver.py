@@ -91,8 +91,10 @@ class Jobserver:
             self._settle()
             now = time.monotonic()
             if now >= next_audit:
+                began = time.thread_time()
                 self._audit()
-                next_audit = now + _AUDIT_SECONDS
+                # A large tree takes longer to count, and so is counted less often.
+                next_audit = now + _AUDIT_SECONDS * max(1, (time.thread_time() - began) / 0.005)
             if now >= next_memory_check:
                 if self._follow_memory(now):
                     time.sleep(0.001)  # Lets `environment` at the books.

@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 _WORTH_A_LIBRARY = 2048
 _NUL_AS_SPACE = b" " + bytes(range(1, 256))
@@ -17,7 +17,7 @@ def lines_with(block: bytes, words: Iterable[bytes]) -> tuple[set[bytes], list[t
     find = _finder(block)
     found, ends = set(), {}
     hits_left = len(block) // _BYTES_A_HIT
-    for word in words:
+    for word in _possible(block, words):
         end = 0
         while (at := find(word, end)) >= 0:
             found.add(word)
@@ -27,6 +27,21 @@ def lines_with(block: bytes, words: Iterable[bytes]) -> tuple[set[bytes], list[t
             end = block.find(b"\n", at) + 1 or len(block)
             ends[block.rfind(b"\n", 0, at) + 1] = end
     return found, [(0, len(block))] if hits_left < 0 else sorted(ends.items())
+
+
+def _possible(block: bytes, words: Iterable[bytes]) -> Iterator[bytes]:
+    """Looking for one byte is many times faster, and one that is absent rules out many words."""
+    present: set[int] = set()
+    absent: set[int] = set()
+    for word in words:
+        if absent.isdisjoint(word):
+            for byte in set(word) - present:
+                if byte not in block:
+                    absent.add(byte)
+                    break
+                present.add(byte)
+            else:
+                yield word
 
 
 def _finder(block: bytes) -> Callable[[bytes, int], int]:

@@ -26,6 +26,7 @@ End = Literal["exited", "hung", "timed-out", "disk-low", "cancelled", "not-start
 _POLL_SECONDS = 0.1
 _IO_CHECK_SECONDS = 10.0
 _LINGER_SECONDS = 0.5
+_CHEAP_SAMPLE_SECONDS = 0.005
 _HURRIED_GRACE_SECONDS = 1.0
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -177,9 +178,11 @@ class _Step:
                 return "cancelled"
             had_output |= self._pump(_POLL_SECONDS)
             if (now := time.monotonic()) >= next_sample:
+                began = time.thread_time()
                 if (end := self._sample(now, had_output)) and self._tree.exit_code() is None:
                     return end
-                next_sample, had_output = now + self._interval, False
+                is_costly = time.thread_time() - began > _CHEAP_SAMPLE_SECONDS
+                next_sample, had_output = now + self._interval * (1 + is_costly), False
         deadline = time.monotonic() + _LINGER_SECONDS
         while not self._tree.output_ended and time.monotonic() < deadline:
             self._pump(_POLL_SECONDS)
