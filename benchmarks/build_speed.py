@@ -68,8 +68,8 @@ def one_round(scale: int, bare_first: bool) -> dict[str, tuple[float, int]]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=int, default=40)
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--scale", type=int, default=100)
+    parser.add_argument("--rounds", type=int, default=1)
     arguments = parser.parse_args()
     rounds = []
     for number in range(arguments.rounds):
