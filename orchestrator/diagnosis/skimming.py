@@ -80,7 +80,7 @@ class _Alarm:
             shape = hash(raw.translate(None, b"0123456789"))
             if shape in self._dull_shapes:
                 continue
-            if self._matters(raw):
+            if self._matters(raw, shape):
                 return True
             if len(self._dull_shapes) >= _SHAPES_REMEMBERED:
                 self._dull_shapes.clear()
@@ -89,14 +89,16 @@ class _Alarm:
                 break
         return False
 
-    def _matters(self, raw: bytes) -> bool:
+    def _matters(self, raw: bytes, shape: int) -> bool:
         for line in parse(raw):
             verdict = judge(line)
             if verdict.role is Role.STEP_PASSED and self._rung:
+                self._dull_shapes.add(shape)  # It clears what came before it, which once will do.
                 return True
             if verdict.rules or verdict.role in (Role.ERROR, Role.FAILURE_BEGINS):
                 self._rung[verdict, line.label] += 1
                 if self._rung[verdict, line.label] <= _PIECES_OF_A_SORT:
+                    self._dull_shapes.clear()
                     return True
         return False
 

@@ -2,6 +2,7 @@ import io
 import random
 import textwrap
 import tracemalloc
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from orchestrator.cli.views.diagnosis import diagnosis_lines
 from orchestrator.diagnosis.analysis import diagnose
 from orchestrator.diagnosis.reading import PIECE_BYTES
+from orchestrator.diagnosis.skimming import worth_reading
 from tests.diagnosis.samples import WORDINGS, diagnosed, kinds, progress
 
 ERROR = "c++: fatal error: Killed signal terminated program cc1plus"
@@ -153,3 +155,14 @@ def test_an_error_among_binary_junk():
 def test_any_bytes_give_printable_lines(parts):
     for line in diagnosis_lines(diagnosed(b" ".join(parts))):
         assert not any(ord(character) < 32 or 127 <= ord(character) < 160 for character in line)
+
+
+def test_steps_that_pass_again_and_again_are_not_all_read():
+    filler = b"[x] [1/2] Building CXX object a.o\n" * 50
+    contents = [
+        filler,
+        b"[x] a.c:1:1: error: early\n",
+        *[filler + b"[x SUCCEEDED in 3 seconds]\n"] * 200,
+    ]
+    pieces = [SimpleNamespace(content=content) for content in contents]
+    assert 10 < len(list(worth_reading(pieces))) < 20
