@@ -33,7 +33,7 @@ LEAKS = {
 ORDINARY = [
     "ssh://git@github.com/ROCm/TheRock.git git@github.com:ROCm/TheRock.git",
     "http://host:8080/@scope/pkg https://host/pkg@1.2 https://host?mail=a@b",
-    r"file://C:/work/a@b file:///C:\work\a@b",
+    r"file://C:/data/a@b file:///C:\work\a@b",
     "https://host/f?download=1&monkey=2",
     "clang @CMakeFiles/x.rsp -DHAVE_TOKEN=1 -DMAX_TOKEN=${N_OF_TOKENS}",
     "error: expected ';' before '}' token; undefined reference to `memcpy@GLIBC_2.14'",
@@ -82,7 +82,7 @@ def test_harmless_variables_are_not_taken_for_secrets(tmp_path):
         "SSH_AUTH_SOCK": "/run/agent",
         "TOKENIZERS_PARALLELISM": "parallel",
         "GOOGLE_APPLICATION_CREDENTIALS": str(tmp_path),
-        "PWD": "/work/rock",
+        "PWD": "/srv/rock",
         "USE_TOKEN": "1",
     }
     text = " ".join(env.values())
