@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator.recipe.model import Recipe
+from orchestrator.sources.remote import rewritten
 from orchestrator.system.host import Host, current_host
 from orchestrator.system.pythons import SUGGESTED_VERSION
 from orchestrator.system.settings import Settings
@@ -49,6 +50,7 @@ def needs_of(
     therock = host_needs(tree, host, features, wheels=wheels or pytorch, tests=tests)
     others = [each for each in therock.downloads if tree is None or not each.through_git]
     downloads = [*(Download(url, "sources", through_git=True) for url in urls), *others]
+    downloads = [replace(each, url=rewritten(each.url, mirrors or {})) for each in downloads]
     return Needs(
         host=host,
         workspace=workspace,
@@ -56,7 +58,7 @@ def needs_of(
         python=python,
         python_at_least=python_at_least,
         disk_gb=therock.disk_gb + (_PYTORCH_GB if pytorch and therock.full_size else 0),
-        downloads=tuple(dict.fromkeys(_mirrored(each, mirrors or {}) for each in downloads)),
+        downloads=tuple(dict.fromkeys(downloads)),
         offline=offline,
     )
 
@@ -98,11 +100,3 @@ def unread_tree_needs(recipe: Recipe, settings: Settings) -> Needs:
         offline=settings.offline,
         mirrors=settings.mirrors,
     )
-
-
-def _mirrored(download: Download, mirrors: Mapping[str, str]) -> Download:
-    prefixes = [prefix for prefix in mirrors if download.url.startswith(prefix)]
-    if not prefixes:
-        return download
-    longest = max(prefixes, key=len)
-    return replace(download, url=mirrors[longest] + download.url.removeprefix(longest))

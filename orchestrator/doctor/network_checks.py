@@ -14,6 +14,7 @@ from orchestrator.doctor.resource_checks import bytes_in
 from orchestrator.doctor.results import Finding, fail, ok, warn
 from orchestrator.doctor.survey import Survey
 from orchestrator.errors import PrerequisiteError
+from orchestrator.sources.remote import rewritten
 from orchestrator.therock.host_needs import Download
 
 TIMEOUT_SECONDS = 5.0
@@ -46,7 +47,7 @@ def downloads(survey: Survey) -> Finding:
     servers: dict[_Server, Download] = {}
     rewrites = _git_rewrites(survey)
     for download in (*survey.needs.downloads, *_package_index(survey)):
-        url = _rewritten(download.url, rewrites) if download.through_git else download.url
+        url = rewritten(download.url, rewrites) if download.through_git else download.url
         if server := _server_of(url):
             servers.setdefault(server, download)
     if not servers:
@@ -72,11 +73,6 @@ def _git_rewrites(survey: Survey) -> dict[str, str]:
         return {}
     listing = survey.run("git", "config", "-z", "--get-regexp", r"^url\..*\.insteadof$").stdout
     return {old: new for new, old in re.findall(r"url\.([^\n]*)\.insteadof\n([^\0]*)", listing)}
-
-
-def _rewritten(url: str, rewrites: dict[str, str]) -> str:
-    prefix = max((each for each in rewrites if url.startswith(each)), key=len, default="")
-    return rewrites.get(prefix, "") + url.removeprefix(prefix)
 
 
 def _package_index(survey: Survey) -> list[Download]:

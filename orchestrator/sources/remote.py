@@ -20,10 +20,14 @@ def locate(url: str, settings: Settings) -> str:
     return demo_repository(url, settings.cache_dir).as_posix() if is_demo_url(url) else url
 
 
+def rewritten(url: str, rewrites: Mapping[str, str]) -> str:
+    """The URL after the longest prefix that fits, as git would rewrite it."""
+    prefix = max((each for each in rewrites if url.startswith(each)), key=len, default="")
+    return rewrites.get(prefix, "") + url.removeprefix(prefix)
+
+
 def mirrored(url: str, settings: Settings) -> str:
-    """The URL after the longest mirror prefix that fits, as git would rewrite it."""
-    prefix = max((each for each in settings.mirrors if url.startswith(each)), key=len, default=None)
-    return url if prefix is None else settings.mirrors[prefix] + url.removeprefix(prefix)
+    return rewritten(url, settings.mirrors)
 
 
 def is_local(url: str) -> bool:

@@ -20,10 +20,9 @@ from orchestrator.stages.tools import dvc_bin
 from orchestrator.system.files import sha256_of
 from orchestrator.system.git import Repository
 from orchestrator.therock.scripts import Script
-from orchestrator.therock.submodules import fetch_exclusions
+from orchestrator.therock.submodules import FETCHER, fetch_exclusions
 from orchestrator.therock.tree import Tree
 
-FETCHER = "build_tools/fetch_sources.py"
 PARALLEL_DOWNLOADS = "4"
 
 # Upstream commits its patches, and LLVM compiles its commit's id in. A fixed date keeps the id.

@@ -18,11 +18,10 @@ from orchestrator.therock.configuration import (
     survey,
 )
 from orchestrator.therock.features import ENABLE, enabled_features, read_features
+from orchestrator.therock.packaging import PACKAGER
 from orchestrator.therock.python_source import outcome_on, parse_script, strings_in
+from orchestrator.therock.pytorch import BUILDER
 from orchestrator.therock.tree import Tree
-
-_PACKAGER = "build_tools/build_python_packages.py"
-_TORCH_BUILDER = "external-builds/pytorch/build_prod_wheels.py"
 
 # Libraries whose name is not their sub-project's.
 _PROJECT_OF_LIBRARY = {
@@ -135,7 +134,7 @@ def _preloads(tree: Tree, host: Host) -> list[str]:
     name = f"{host.upper()}_LIBRARY_PRELOADS"
     return [
         library
-        for node in parse_script(tree, _TORCH_BUILDER).body
+        for node in parse_script(tree, BUILDER).body
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
         and any(isinstance(each, ast.Name) and each.id == name for each in ast.walk(node))
         for library in strings_in(node)
@@ -169,7 +168,7 @@ def _packager_needs(
 
 def _required_profilers(tree: Tree, host: Host) -> set[str]:
     """The artifacts of which the packager demands at least one."""
-    script = parse_script(tree, _PACKAGER)
+    script = parse_script(tree, PACKAGER)
     if not any(_refuses(node, host) for node in script.body):
         return set()
     named = {

@@ -15,7 +15,7 @@ from orchestrator.therock.projects import Project, contains, projects_of
 from orchestrator.therock.python_source import outcome_on, parse_script, strings_in
 from orchestrator.therock.tree import Tree
 
-_FETCHER = "build_tools/fetch_sources.py"
+FETCHER = "build_tools/fetch_sources.py"
 
 
 def fetch_exclusions(
@@ -37,13 +37,13 @@ def fetch_exclusions(
             and not any(_mentions(tree, project, path) for project in declared)
         )
 
-    groups = _groups(parse_script(tree, _FETCHER), host)
+    groups = _groups(parse_script(tree, FETCHER), host)
     return tuple(sorted(flag for flag, names in groups if names and all(map(is_spare, names))))
 
 
 def fetched_submodules(tree: Tree, host: Host, left_out: Collection[str]) -> set[str]:
     """Those that the script is known to fetch, given these flags. It may fetch more."""
-    groups = _groups(parse_script(tree, _FETCHER), host)
+    groups = _groups(parse_script(tree, FETCHER), host)
     return {name for flag, names in groups if flag not in left_out for name in names}
 
 

@@ -12,8 +12,8 @@ from orchestrator.wheels.coverage import Coverage, measure_coverage
 from orchestrator.wheels.devicecode.processors import parse_target
 from orchestrator.wheels.devicecode.walk import files_in, require_input
 from orchestrator.wheels.integrity import NotAPackageError, check_package
+from orchestrator.wheels.wheelhouse import MANIFEST_FORMAT
 
-_MANIFEST_FORMAT = 1
 _RESTORE = "Copy the wheelhouse again, or run the build again to remake it."
 
 
@@ -76,7 +76,7 @@ def _read_manifest(folder: Path) -> _Manifest | None:
         raise VerifyError(f"{path} is damaged: it is not valid JSON", _RESTORE)
     if fields is None or not {"format", "packages"} <= fields.keys():
         return None  # Some other program's.
-    if fields["format"] != _MANIFEST_FORMAT:
+    if fields["format"] != MANIFEST_FORMAT:
         raise UsageError(f"{path} has a format that this rock does not know", "Upgrade rock.")
     try:
         exclusions = fields.get("exclusions") or {}
