@@ -122,7 +122,8 @@ def supervising_rock(folder, argv):
     code = """
         import os, signal, sys
         from pathlib import Path
-        from orchestrator.system.supervisor import Limits, interrupts_as_keyboard, supervise
+        from orchestrator.system.supervisor import Limits, supervise
+        from orchestrator.system.interrupts import interrupts_as_keyboard
         folder = Path(sys.argv[1])
         for name in {"SIGINT", "SIGHUP"} & set(dir(signal)):  # The test run may ignore them.
             signal.signal(getattr(signal, name), signal.SIG_DFL)

@@ -38,9 +38,9 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         names = self.list_commands(ctx)
         if args[0] not in names and not ctx.resilient_parsing:
-            from difflib import get_close_matches
+            from orchestrator.system.suggestions import closest
 
-            for guess in get_close_matches(args[0], names, n=1):
+            if guess := closest(args[0], names):
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {guess!r}?")
         return super().resolve_command(ctx, args)
 

@@ -1,7 +1,6 @@
 """Reads a log and says what went wrong."""
 
 import os
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -9,14 +8,12 @@ from typing import BinaryIO
 from orchestrator.diagnosis.downloads import unfinished_download
 from orchestrator.diagnosis.evidence import Evidence
 from orchestrator.diagnosis.lines import lines_of
-from orchestrator.diagnosis.model import Diagnosis, Excerpt, Finding, Retry
+from orchestrator.diagnosis.model import Diagnosis
 from orchestrator.diagnosis.ranking import conclude
 from orchestrator.diagnosis.reading import pieces
 from orchestrator.diagnosis.skimming import worth_reading
+from orchestrator.therock.steplogs import STEP_LOG
 
-__all__ = ["Diagnosis", "Excerpt", "Finding", "Retry", "diagnose", "last_url"]
-
-_STEP_LOG = re.compile(r"(.+)_(?:configure|build|install)\.log")
 _END_BYTES = 256 * 1024
 
 
@@ -26,7 +23,7 @@ def diagnose(log: Path | BinaryIO, *, start: int = 0) -> Diagnosis:
         return conclude(Evidence(lines_of(worth_reading(pieces(log, start)))))
     with log.open("rb") as stream:
         diagnosis = diagnose(stream, start=start)
-    step = _STEP_LOG.fullmatch(log.name)
+    step = STEP_LOG.fullmatch(log.name)
     return replace(diagnosis, project=step[1]) if step and diagnosis.first_error else diagnosis
 
 

@@ -7,7 +7,8 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from orchestrator.diagnosis.analysis import Diagnosis, diagnose
+from orchestrator.diagnosis.analysis import diagnose
+from orchestrator.diagnosis.model import Diagnosis
 from orchestrator.errors import UsageError
 
 _ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"Rar!\x1a")

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Collection
-from difflib import get_close_matches
 
 from orchestrator.doctor import (
     linux_checks,
@@ -20,8 +19,7 @@ from orchestrator.doctor.tool_checks import program
 from orchestrator.errors import PrerequisiteError, UsageError
 from orchestrator.system.host import Host
 from orchestrator.system.secrets import redact
-
-__all__ = ["CHECK_IDS", "Check", "not_ready", "require_ready", "run_checks"]
+from orchestrator.system.suggestions import did_you_mean
 
 TIMEOUT_SECONDS = 60.0
 
@@ -150,6 +148,5 @@ def not_ready(checks: list[Check]) -> PrerequisiteError | None:
 def _refuse_unknown(skip: Collection[str]) -> None:
     for name in skip:
         if name not in CHECK_IDS:
-            guesses = get_close_matches(name.lower(), CHECK_IDS, n=1)
-            hint = f"Did you mean {guesses[0]}?" if guesses else f"Known: {', '.join(CHECK_IDS)}."
+            hint = did_you_mean(name, CHECK_IDS, "Known")
             raise UsageError(f'there is no check named "{name}" to skip', hint)

@@ -7,12 +7,9 @@ from orchestrator.doctor.cleaning import FLAG_VARIABLES
 from orchestrator.doctor.machine import Machine
 from orchestrator.doctor.msvc import compiler_in
 from orchestrator.doctor.needs import Needs
-from orchestrator.doctor.preamble import script_preamble
 from orchestrator.doctor.preparation import compiler_command, prepare
 from orchestrator.doctor.shim import write_python3_shim
 from orchestrator.system.pythons import dotted
-
-__all__ = ["build_environment", "script_preamble", "toolchain_identity"]
 
 
 def build_environment(

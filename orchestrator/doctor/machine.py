@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from orchestrator.system import files
+from orchestrator.system.capacity import usable_memory
 from orchestrator.system.commands import Captured, capture
 from orchestrator.system.host import Host, current_host
 from orchestrator.system.pythons import Python, find_python
@@ -156,9 +157,7 @@ class Machine:
         """RAM, within a container's limit, and swap."""
         import psutil
 
-        ram, swap = psutil.virtual_memory().total, 0
-        with contextlib.suppress(OSError, ValueError):
-            ram = min(ram, int((self.root / "sys/fs/cgroup/memory.max").read_text()))
+        ram, swap = usable_memory(self.root).total, 0
         with contextlib.suppress(OSError, RuntimeError):  # Windows' counters can be switched off.
             swap = psutil.swap_memory().total
         return ram, swap

@@ -6,10 +6,10 @@ from pathlib import Path
 from orchestrator.errors import Problem
 from orchestrator.recipe.apps import App
 from orchestrator.recipe.model import Recipe
-from orchestrator.recipe.suggestions import did_you_mean
 from orchestrator.stages.apps import stage_names
 from orchestrator.stages.pipeline import STAGE_NAMES
 from orchestrator.system.host import Host
+from orchestrator.system.suggestions import did_you_mean
 from orchestrator.wheels.channels import channels
 
 

@@ -13,7 +13,8 @@ from orchestrator.errors import UsageError
 from orchestrator.recipe.export import recipe_to_json
 from orchestrator.recipe.lock import Lock
 from orchestrator.sources.mirror import Mirror
-from orchestrator.system.files import digest_of, read_json, remove, write_json
+from orchestrator.system.digests import digest_of
+from orchestrator.system.files import read_json, remove, write_json
 from orchestrator.system.git import Repository
 
 _FORMAT = 1

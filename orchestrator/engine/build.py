@@ -1,10 +1,11 @@
 """The way into the engine for `rock build` and `rock resume`."""
 
 from orchestrator.engine.progress import Listener, RunResult
+from orchestrator.engine.recall import remember
 from orchestrator.engine.request import Request
 from orchestrator.engine.scope import Scope
 from orchestrator.engine.seal import break_seal, seal, sealed_run, signature_of
-from orchestrator.engine.workspaces import check_usable, holding, remember
+from orchestrator.engine.workspaces import check_usable, holding
 from orchestrator.system.interrupts import interrupts_as_keyboard
 
 

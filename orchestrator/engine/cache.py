@@ -6,7 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.engine.workspaces import known_workspaces, lock_file
+from orchestrator.engine.recall import known_workspaces
+from orchestrator.engine.workspaces import lock_file
 from orchestrator.errors import WorkspaceBusyError
 from orchestrator.system.files import remove
 from orchestrator.system.settings import Settings

@@ -1,7 +1,6 @@
 """What `rock clean` deletes. It needs no recipe, so it works when that is broken or gone."""
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from orchestrator.engine.journal import Journal
 from orchestrator.engine.run import end_earlier_run
 from orchestrator.errors import UsageError
-from orchestrator.sources.checkouts import changed_files
+from orchestrator.sources.checkouts import changed_files, copy_aside
 from orchestrator.stages.marks import Mark
 from orchestrator.stages.patch import files_as_patched
 from orchestrator.stages.workspace import Workspace
@@ -93,10 +92,7 @@ def carry_out(cleaning: Cleaning) -> Path | None:
     checkouts += workspace.pytorch.glob("*") if workspace.pytorch in cleaning.paths else []
     edited = {path for checkout in checkouts for path in changed_files(checkout)}
     rescue = workspace.set_aside("edits")
-    for path in edited - files_as_patched(workspace.source):
-        copy = rescue / path.relative_to(workspace.root)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(path, copy)
+    copy_aside(edited - files_as_patched(workspace.source), workspace.root, rescue)
     for stage in cleaning.stages:
         if not (workspace.apps / stage).is_dir():  # an app works without its build folder
             Journal(workspace).start_afresh(stage)

@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from orchestrator.engine.observe import observe
-from orchestrator.engine.patch_review import previewed
+from orchestrator.engine.observe import observe, previewed
 from orchestrator.engine.pinning import Pins, stored_lock
 from orchestrator.engine.request import Request, at_commit
 from orchestrator.errors import PatchError, RecipeError
@@ -64,7 +63,7 @@ def compare(old: Setup, request: Request, commit: str, host: Host | None) -> Com
         if set(before.exclusions.get(target, ())) != set(projects)
     }
     result.patches = changed(
-        *({each.name: each.state for each in previewed(s)} for s in (old, new))
+        *({each.name: each.state for each in previewed(s.tree, s.patches)} for s in (old, new))
     )
     result.packaging = changed({"split": before.split}, {"split": after.split})
     _compare_compilers(result, old, new)

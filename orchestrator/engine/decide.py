@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from orchestrator.engine.fingerprints import ABSENT
 from orchestrator.engine.journal import Details, Receipt
 from orchestrator.stages.model import Stage
-from orchestrator.system.files import digest_of
+from orchestrator.system.digests import digest_of
 
 # Raising it reruns every stage of every workspace.
 KEY_VERSION = 1

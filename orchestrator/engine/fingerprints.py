@@ -5,13 +5,8 @@ from pathlib import Path
 
 from orchestrator.stages.model import Outputs
 from orchestrator.stages.workspace import Workspace
-from orchestrator.system.files import (
-    file_signature,
-    read_json,
-    sha256_of,
-    tree_signature,
-    write_json,
-)
+from orchestrator.system.digests import file_signature, sha256_of, tree_signature
+from orchestrator.system.files import read_json, write_json
 from orchestrator.wheels.package_set import packages_in
 
 ABSENT = "absent"

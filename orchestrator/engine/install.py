@@ -11,7 +11,8 @@ from orchestrator.gpus.cards import Gpu
 from orchestrator.gpus.detect import detect_gpus
 from orchestrator.gpus.launch import launches, sibling_of, write_launch_scripts
 from orchestrator.gpus.names import targets_of
-from orchestrator.system.files import digest_of, remove, write_atomically
+from orchestrator.system.digests import digest_of
+from orchestrator.system.files import remove, write_atomically
 from orchestrator.system.host import current_host
 from orchestrator.system.pythons import SUGGESTED_VERSION, dotted, find_python
 from orchestrator.system.settings import Settings

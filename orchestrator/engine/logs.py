@@ -7,9 +7,9 @@ from pathlib import Path
 
 from orchestrator.engine.status import read_status
 from orchestrator.errors import UsageError
-from orchestrator.recipe.suggestions import closest
 from orchestrator.stages.workspace import Workspace
 from orchestrator.system.secrets import Redactor
+from orchestrator.system.suggestions import did_you_mean
 from orchestrator.therock.steplogs import read_steps
 
 _CHUNK = 1 << 16
@@ -26,11 +26,9 @@ def choose_log(workspace: Workspace, stage: str | None, project: str | None) -> 
     for name, path in logs.items():
         if name.lower() == wanted.lower():
             return path
-    guess = closest(wanted, logs)
-    known = f"There are logs of: {', '.join(logs)}." if logs else "Nothing has written one yet."
     raise UsageError(
         f"{workspace.root} has no log of {wanted or 'any stage'}",
-        f"Did you mean {guess}?" if guess else known,
+        did_you_mean(wanted, logs, "There are logs of") if logs else "Nothing has written one yet.",
     )
 
 

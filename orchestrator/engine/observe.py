@@ -1,6 +1,7 @@
 """Gathers the facts that planning needs, and refuses a recipe that the tree cannot build."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from orchestrator.engine.pinning import Pins, stored_lock
 from orchestrator.engine.request import Request
 from orchestrator.errors import FetchError, PatchError, PrerequisiteError, Problem, RecipeError
 from orchestrator.patching.manifest import automatic_patches, load_patches
-from orchestrator.patching.model import Patch
+from orchestrator.patching.model import Patch, PatchReport
 from orchestrator.patching.preview import patched_files, preview_all
 from orchestrator.recipe.apps import App, load_app
 from orchestrator.recipe.model import Recipe
@@ -98,6 +99,11 @@ def patched_tree(tree: Tree, patches: tuple[Patch, ...]) -> Tree:
     return replace(tree, patched=patched_files(patches, tree.read_bytes, tree.submodule_commits))
 
 
+def previewed(tree: Tree, patches: Sequence[Patch]) -> Sequence[PatchReport]:
+    """From TheRock's own files, without its submodules."""
+    return preview_all(patches, replace(tree, patched={}).read_bytes, tree.submodule_commits)
+
+
 def oldest_python(recipe: Recipe, tree: Tree) -> tuple[int, int] | None:
     return packager_python(tree) if recipe.sdk.wheels and not recipe.sdk.prebuilt else None
 
@@ -110,8 +116,7 @@ def _review(
     host: Host,
     problems: list[Problem],
 ) -> tuple[Selection, list[str]]:
-    original = replace(tree, patched={})
-    reports = preview_all(patches, original.read_bytes, tree.submodule_commits)
+    reports = previewed(tree, patches)
     for index, report in enumerate(reports):
         if report.refusal:
             problems.append(

@@ -1,27 +1,18 @@
 """A recipe's patches outside a build."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.engine.journal import Journal
-from orchestrator.engine.observe import observe, pin_the_rest
+from orchestrator.engine.observe import observe, pin_the_rest, previewed
 from orchestrator.engine.pinning import Pins, stored_lock
 from orchestrator.engine.request import Request
 from orchestrator.errors import UsageError
 from orchestrator.patching.model import PatchReport
-from orchestrator.patching.preview import preview_all
 from orchestrator.patching.reconcile import apply_changes
 from orchestrator.stages.patch import pending_changes
-from orchestrator.stages.setup import Setup
 from orchestrator.stages.workspace import Workspace
 from orchestrator.system.git import Repository
-
-
-def previewed(setup: Setup) -> Sequence[PatchReport]:
-    """From TheRock's own files, without its submodules."""
-    original = replace(setup.tree, patched={})
-    return preview_all(setup.patches, original.read_bytes, original.submodule_commits)
 
 
 def review_patches(request: Request) -> Sequence[PatchReport]:
@@ -30,7 +21,7 @@ def review_patches(request: Request) -> Sequence[PatchReport]:
     source = setup.workspace.source
     fetched = Journal(setup.workspace).receipt("fetch") is not None
     if not fetched or Repository(source).resolve("HEAD") != setup.tree.commit:
-        return previewed(setup)
+        return previewed(setup.tree, setup.patches)
     setup = pin_the_rest(setup, pins, pytorch=False)
     return pending_changes(setup, setup.patches, source).reports
 

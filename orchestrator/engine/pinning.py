@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import Path
 
 from orchestrator.demo.repositories import is_demo_url
@@ -20,6 +19,7 @@ from orchestrator.sources.remote import is_local, remote_commit
 from orchestrator.stages.workspace import Workspace
 from orchestrator.system.files import write_atomically
 from orchestrator.system.git import is_commit_id
+from orchestrator.system.suggestions import closest
 from orchestrator.therock.pytorch import companion_source, names_related_commit
 from orchestrator.therock.tree import Tree
 
@@ -83,7 +83,7 @@ class Pins:
             ):
                 return commit
             names = mirror.repository.run("for-each-ref", "--format=%(refname:strip=2)").split()
-            for guess in get_close_matches(ref, names, n=1):
+            if guess := closest(ref, names):
                 hint = f"Did you mean {guess}?"
         raise self._refusal(key, f'{repo} has no branch, tag or commit "{ref}"', hint)
 

@@ -13,12 +13,12 @@ from orchestrator.engine.observe import pin_the_rest
 from orchestrator.engine.pinning import Pins, store_lock
 from orchestrator.engine.preflight import base_environment, needs_of_stages
 from orchestrator.engine.progress import Listener, RunResult, StageResult
+from orchestrator.engine.recall import remember
 from orchestrator.engine.request import Request
 from orchestrator.engine.schedule import Schedule
 from orchestrator.engine.scope import Scope
 from orchestrator.engine.stage_runner import StageRunner
 from orchestrator.engine.survey import Survey
-from orchestrator.engine.workspaces import remember
 from orchestrator.errors import InterruptError, UsageError, error_from_os
 from orchestrator.stages.ccache import hit_counts, prepare_ccache
 from orchestrator.stages.compiler_reuse import compiler_folders, remember_toolchain

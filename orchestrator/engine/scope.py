@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from orchestrator.errors import UsageError
+from orchestrator.system.suggestions import did_you_mean
 
 if TYPE_CHECKING:
     from orchestrator.stages.model import Stage
@@ -32,12 +33,9 @@ class Scope:
 
 
 def stage_named(name: str, stages: "Sequence[Stage]", option: str) -> "Stage":
-    from difflib import get_close_matches
-
     names = [stage.name for stage in stages]
     if name in names:
         return stages[names.index(name)]
-    guess = "".join(f"Did you mean {each}? " for each in get_close_matches(name, names, n=1))
     raise UsageError(
-        f'{option}: this recipe has no stage "{name}"', f"{guess}Its stages: {', '.join(names)}."
+        f'{option}: this recipe has no stage "{name}"', did_you_mean(name, names, "Its stages")
     )

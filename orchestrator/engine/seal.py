@@ -16,14 +16,8 @@ from orchestrator.engine.progress import RunResult, StageResult
 from orchestrator.engine.request import Request
 from orchestrator.recipe.export import recipe_to_json
 from orchestrator.recipe.lock import lock_path
-from orchestrator.system.files import (
-    digest_of,
-    file_signature,
-    read_json,
-    remove,
-    tree_signature,
-    write_json,
-)
+from orchestrator.system.digests import digest_of, file_signature, tree_signature
+from orchestrator.system.files import read_json, remove, write_json
 from orchestrator.system.shipped import shipped_folder
 
 if TYPE_CHECKING:

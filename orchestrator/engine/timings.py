@@ -3,7 +3,8 @@
 import contextlib
 
 from orchestrator.stages.setup import Setup
-from orchestrator.system.files import digest_of, read_json, write_json
+from orchestrator.system.digests import digest_of
+from orchestrator.system.files import read_json, write_json
 
 _FORMAT = 1
 

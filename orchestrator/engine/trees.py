@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from orchestrator.sources.mirror import Mirror
-from orchestrator.system.files import read_json, remove, tree_signature, write_json
+from orchestrator.system.digests import tree_signature
+from orchestrator.system.files import read_json, remove, write_json
 from orchestrator.system.settings import Settings
 from orchestrator.system.workspace_lock import shared_lock
 from orchestrator.therock.tree import Tree

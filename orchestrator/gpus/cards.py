@@ -21,7 +21,6 @@ class Chip:
     target: str
     codenames: tuple[str, ...]
     aliases: tuple[str, ...]
-    integrated: bool
     devices: frozenset[str]
     cards: Mapping[str, frozenset[str]]
 
@@ -38,7 +37,6 @@ def chips() -> dict[str, Chip]:
             target,
             tuple(row["codenames"]),
             tuple(row.get("aliases", ())),
-            row.get("integrated", False),
             frozenset(row["devices"].split()),
             {name: frozenset(ids.split()) for name, ids in row.get("cards", {}).items()},
         )

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
 
 from orchestrator.errors import UsageError
 from orchestrator.gpus.cards import Gpu, chips
+from orchestrator.system.suggestions import closest
 
 Words = tuple[str, ...]
 
@@ -84,8 +84,8 @@ def find_gpu(text: str) -> Gpu:
             kind="ambiguous-gpu",
         )
     names = {"".join(key): gpu.name for key, gpu in _known()} | {each: each for each in chips()}
-    guesses = get_close_matches("".join(_model(_words(text))), names, n=1, cutoff=0.75)
-    guess = "".join(f"Did you mean {names[each]}? " for each in guesses)
+    nearest = closest("".join(_model(_words(text))), names, cutoff=0.75)
+    guess = f"Did you mean {names[nearest]}? " if nearest else ""
     raise UsageError(
         f'rock does not know the GPU "{text}"', guess + _TO_FIND_OUT, kind="unknown-gpu"
     )

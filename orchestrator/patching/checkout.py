@@ -11,7 +11,7 @@ from orchestrator.patching.draft import File
 from orchestrator.patching.model import ConflictError, Source, UnfetchedError
 from orchestrator.patching.paths import parents_of, through_link, tree_path
 from orchestrator.recipe.values import BadValueError
-from orchestrator.system.git import Entry, Repository
+from orchestrator.system.git import Entry, Repository, declared_submodules
 
 Overlays = Mapping[Source, tuple[Repository, str]]
 
@@ -112,7 +112,7 @@ class Checkout:
     def _submodules_under(self, prefix: str) -> Iterator[str]:
         modules = self.read(f"{prefix}.gitmodules")
         text = modules.content.decode(errors="replace") if modules else ""
-        for path in re.findall(r'(?m)^\s*path\s*=\s*"?([^"\r\n]*[^"\s])', text):
+        for path in filter(None, (each.get("path") for each in declared_submodules(text).values())):
             with contextlib.suppress(UnfetchedError, ConflictError):
                 entry = self._find(prefix + path)[1]
                 if entry and entry.is_submodule:

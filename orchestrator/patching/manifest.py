@@ -7,15 +7,13 @@ from typing import Any
 
 from orchestrator.errors import PatchError, Problem, RecipeError
 from orchestrator.patching.manifest_fields import FORMAT, MANIFEST, MANIFEST_FORMAT
-from orchestrator.patching.model import Operation, Patch, Source
+from orchestrator.patching.model import Operation, Patch
 from orchestrator.patching.operations import Overlay
 from orchestrator.recipe.document import read_document
 from orchestrator.recipe.kinds import Reading
 from orchestrator.recipe.locations import PATCH_MANIFEST, shipped_patches
-from orchestrator.recipe.suggestions import did_you_mean
-from orchestrator.system.files import digest_of
-
-__all__ = ["Patch", "Source", "automatic_patches", "load_patches"]
+from orchestrator.system.digests import digest_of
+from orchestrator.system.suggestions import did_you_mean
 
 _MAX_DIFF_BYTES = 64 * 2**20
 

@@ -9,12 +9,6 @@ from orchestrator.patching.paths import parents_of
 
 Reader = Callable[[str], bytes | None]
 
-__all__ = ["PatchReport", "patched_files", "preview", "preview_all"]
-
-
-def preview(patch: Patch, read: Reader, submodules: Collection[str]) -> PatchReport:
-    return preview_all([patch], read, submodules)[0]
-
 
 def preview_all(
     patches: Sequence[Patch], read: Reader, submodules: Collection[str]

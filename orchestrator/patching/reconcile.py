@@ -98,18 +98,6 @@ def apply_changes(changes: Changes) -> tuple[PatchReport, ...]:
     )
 
 
-def is_intact(source_root: Path, record: Path) -> bool:
-    """Whether the last `apply_changes` finished and its files are as it left them."""
-    files = read_record(record)
-    try:
-        return files is not None and all(
-            not each.pending and fingerprint(_content_at(source_root / path)) in each.fingerprints
-            for path, each in files.items()
-        )
-    except (ConflictError, OSError):
-        return False
-
-
 def _write_for(
     checkout: Checkout, path: str, wanted: File | None, ours: Written | None, changed_mode: bool
 ) -> Write | None:

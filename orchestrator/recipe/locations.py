@@ -2,12 +2,13 @@
 
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from orchestrator.recipe.document import shown
-from orchestrator.recipe.suggestions import closest
 from orchestrator.recipe.values import BadValueError, one_line
 from orchestrator.system.shipped import shipped_folder
+from orchestrator.system.suggestions import closest, did_you_mean
 
 PATCH_MANIFEST = "patch.yaml"
 
@@ -88,11 +89,7 @@ def patch(text: str, folder: Path) -> str:
     if _looks_like_path(text):
         hint = _similar_file(text, path) or f"A path starts from {folder}."
         raise BadValueError(f"there is no patch file {shown(str(path))}", hint)
-    guess = closest(text, shipped)
-    meant = f"Did you mean {guess}?" if guess else _similar_file(text, path)
-    raise BadValueError(
-        f"unknown patch {shown(text)}", meant or f"Give a file, or one of: {', '.join(shipped)}."
-    )
+    raise _unknown("patch", text, path, shipped)
 
 
 def app(text: str, folder: Path) -> str:
@@ -102,11 +99,7 @@ def app(text: str, folder: Path) -> str:
         return text.lower()
     if _is_file(path):
         return str(path)
-    guess = closest(text, shipped)
-    meant = f"Did you mean {guess}?" if guess else _similar_file(text, path)
-    raise BadValueError(
-        f"unknown app {shown(text)}", meant or f"Give a file, or one of: {', '.join(shipped)}."
-    )
+    raise _unknown("app", text, path, shipped)
 
 
 def prebuilt(text: str, folder: Path) -> str:
@@ -137,6 +130,12 @@ def recipe_file(text: str, folder: Path) -> Path:
         raise BadValueError(f"{shown(text)} is not a file", hint)
     what = "recipe file" if _looks_like_path(text) else "recipe named"
     raise BadValueError(f"there is no {what} {shown(text)}", hint)
+
+
+def _unknown(what: str, text: str, path: Path, shipped: Collection[str]) -> BadValueError:
+    near = None if closest(text, shipped) else _similar_file(text, path)
+    hint = near or did_you_mean(text, shipped, "Give a file, or one of")
+    return BadValueError(f"unknown {what} {shown(text)}", hint)
 
 
 def _is_file(path: Path) -> bool:

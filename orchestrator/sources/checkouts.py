@@ -1,19 +1,10 @@
 """Looks at a checkout: its submodules, and the files that differ from its commit."""
 
-import re
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from orchestrator.system.git import Repository
-
-
-def declared_submodules(gitmodules: str) -> dict[str, dict[str, str]]:
-    """The settings (`path`, `url`) of each submodule in a .gitmodules file, by its name."""
-    sections = re.split(r'(?m)^\s*\[submodule\s+"(.+)"\]', gitmodules)[1:]
-    return {
-        name: dict(re.findall(r'(?m)^\s*(\w+)[ \t]*=[ \t]*"?(.*?)"?\s*$', body))
-        for name, body in zip(sections[::2], sections[1::2], strict=True)
-    }
+from orchestrator.system.git import Repository, declared_submodules
 
 
 def submodules_of(checkout: Path) -> Iterator[tuple[str, Path]]:
@@ -62,3 +53,11 @@ def ignored_paths(checkout: Path) -> list[str]:
     """What git ignores in the top repository: after a build, its products."""
     listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return _names(Repository(checkout), *listing)
+
+
+def copy_aside(files: Iterable[Path], root: Path, rescue: Path) -> None:
+    """Each keeps its place below `root`."""
+    for path in files:
+        copy = rescue / path.relative_to(root)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(path, copy)

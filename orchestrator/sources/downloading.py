@@ -1,6 +1,5 @@
 """Downloads a file: with time limits, from where it stopped, and checked against its hash."""
 
-import hashlib
 import http.client
 import time
 import urllib.error
@@ -12,6 +11,7 @@ from typing import IO
 from orchestrator import __version__
 from orchestrator.errors import FetchError
 from orchestrator.sources.remote import PATIENCE, mirrored
+from orchestrator.system.digests import digest_of_file
 from orchestrator.system.files import remove, retry_while_shared
 from orchestrator.system.settings import Settings
 
@@ -26,11 +26,6 @@ _HINT = (
 
 class AbsentError(FetchError):
     """The server answered, and will not give the file."""
-
-
-def digest_of_file(path: Path, algorithm: str) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, algorithm).hexdigest()
 
 
 def read_page(url: str, settings: Settings, timeout: float) -> bytes:

@@ -10,7 +10,8 @@ from typing import Literal
 from orchestrator.errors import FetchError
 from orchestrator.sources.remote import PATIENCE, locate, remote_environment, unreachable
 from orchestrator.sources.repair import remove_stale_locks
-from orchestrator.system.files import digest_of, remove
+from orchestrator.system.digests import digest_of
+from orchestrator.system.files import remove
 from orchestrator.system.git import Repository
 from orchestrator.system.secrets import redact
 from orchestrator.system.settings import Settings

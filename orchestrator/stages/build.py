@@ -10,7 +10,8 @@ from orchestrator.stages.compiler_reuse import keep_compiler, reuse_compiler
 from orchestrator.stages.configure import discards_objects
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble
 from orchestrator.stages.setup import Setup
-from orchestrator.system.files import content_digest, remove
+from orchestrator.system.digests import content_digest
+from orchestrator.system.files import remove
 from orchestrator.therock.build_folder import (
     clear_results,
     discard,

@@ -7,7 +7,8 @@ from orchestrator.sources.checkouts import changed_names
 from orchestrator.stages.marks import Mark
 from orchestrator.stages.model import Context
 from orchestrator.stages.setup import Setup
-from orchestrator.system.files import digest_of, read_json, sha256_of, write_atomically, write_json
+from orchestrator.system.digests import digest_of, sha256_of
+from orchestrator.system.files import read_json, write_atomically, write_json
 from orchestrator.system.folder_cache import CacheEntry
 from orchestrator.system.git import Repository
 from orchestrator.therock.build_folder import clear_results, is_prebuilt, reconfigure, stamp

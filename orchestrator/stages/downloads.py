@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from orchestrator.errors import FetchError
-from orchestrator.sources.downloading import digest_of_file, download
+from orchestrator.sources.downloading import download
 from orchestrator.stages.model import Call, Context, Outputs, Stage
 from orchestrator.stages.setup import Setup
+from orchestrator.system.digests import digest_of_file
 from orchestrator.system.files import remove
 from orchestrator.system.threads import Pulse, in_parallel
 from orchestrator.system.workspace_lock import shared_lock

@@ -17,7 +17,7 @@ from orchestrator.stages.setup import Setup
 from orchestrator.stages.source_changes import begin_change, end_change, repair_source
 from orchestrator.stages.submodule_cache import cached_submodules, remote_submodules
 from orchestrator.stages.tools import dvc_bin
-from orchestrator.system.files import sha256_of
+from orchestrator.system.digests import sha256_of
 from orchestrator.system.git import Repository
 from orchestrator.therock.scripts import Script
 from orchestrator.therock.submodules import FETCHER, fetch_exclusions

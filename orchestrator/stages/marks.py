@@ -7,7 +7,8 @@ goes when its folder does.
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.system.files import digest_of, remove, write_atomically
+from orchestrator.system.digests import digest_of
+from orchestrator.system.files import remove, write_atomically
 
 
 @dataclass(frozen=True)

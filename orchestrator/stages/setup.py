@@ -11,7 +11,7 @@ from orchestrator.recipe.apps import App
 from orchestrator.recipe.lock import Lock
 from orchestrator.recipe.model import Recipe
 from orchestrator.stages.workspace import Workspace
-from orchestrator.system.files import digest_of
+from orchestrator.system.digests import digest_of
 from orchestrator.system.git import is_commit_id
 from orchestrator.system.host import Host, venv_bin, venv_program
 from orchestrator.system.settings import Settings

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from orchestrator.errors import FetchError
-from orchestrator.sources.checkouts import declared_submodules
 from orchestrator.sources.mirror import Mirror
 from orchestrator.sources.remote import is_local, mirrored, submodule_url
 from orchestrator.stages.model import Context
 from orchestrator.stages.setup import Setup
-from orchestrator.system.git import Repository, with_git_settings
+from orchestrator.system.git import Repository, declared_submodules, with_git_settings
 from orchestrator.system.threads import Pulse, in_parallel
 from orchestrator.therock.submodules import fetched_submodules
 

@@ -1,13 +1,12 @@
 """Stage `torch-sources`: PyTorch's checkouts, through upstream's scripts, while ROCm compiles."""
 
-import shutil
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from orchestrator.errors import FetchError
 from orchestrator.recipe.model import PyTorch
-from orchestrator.sources.checkouts import changed_files, ignored_paths
+from orchestrator.sources.checkouts import changed_files, copy_aside, ignored_paths
 from orchestrator.sources.remote import is_local, locate, mirrored
 from orchestrator.sources.repair import repair_checkout
 from orchestrator.stages.fetch import FIXED_COMMIT_DATE, PARALLEL_DOWNLOADS
@@ -120,9 +119,7 @@ def _check_out(setup: Setup, checkout: Checkout, context: Context) -> None:
         return
     rescue = setup.workspace.set_aside(checkout.project)
     if any(done.folder.glob(".rock-done-*")):
-        for path in changed_files(folder):
-            (rescue / path.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(path, rescue / path.relative_to(folder))
+        copy_aside(changed_files(folder), folder, rescue)
         if rescue.exists():
             context.warn(f"{folder} is being replaced; the files changed in it are in {rescue}")
         done.clear()

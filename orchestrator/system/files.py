@@ -1,13 +1,12 @@
 """File operations that survive a power cut, read-only files and Windows' sharing violations."""
 
-import hashlib
 import json
 import os
 import shutil
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -55,16 +54,6 @@ def read_json(path: Path) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def digest_of(value: object) -> str:
-    """A stable hash of anything that JSON can hold."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
 def remove(path: Path) -> None:
     """Removes a file, link or folder, read-only or not. A link is never followed."""
     if not os.path.lexists(path):
@@ -100,43 +89,3 @@ def link_or_copy(source: Path, destination: Path) -> None:
         os.link(source, destination)
     except OSError:
         shutil.copy2(source, destination)
-
-
-def files_under(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
-    """Relative paths, in a fixed order. Links are not followed, and Python's caches are skipped."""
-    waiting = [""]
-    while waiting:
-        prefix = waiting.pop()
-        try:
-            entries = sorted(os.scandir(folder / prefix), key=lambda entry: entry.name)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                yield prefix + entry.name, entry.stat(follow_symlinks=False)
-            elif entry.name != "__pycache__":
-                waiting.append(f"{prefix}{entry.name}/")
-
-
-def content_digest(folders: Iterable[Path]) -> str:
-    """A hash of the folders' names and of all that is in them, but not of times."""
-    contents = {}
-    for folder in folders:
-        for name, status in files_under(folder):
-            path, is_link = folder / name, stat.S_ISLNK(status.st_mode)
-            contents[f"{folder.name}/{name}"] = str(path.readlink()) if is_link else sha256_of(path)
-    return digest_of(contents)
-
-
-def tree_signature(folder: Path) -> str:
-    """Changes when a file under the folder comes, goes or is written. Reads no content."""
-    return digest_of([(name, each.st_size, each.st_mtime_ns) for name, each in files_under(folder)])
-
-
-def file_signature(path: Path) -> str:
-    """Changes when the file comes, goes or is written. Reads no content."""
-    try:
-        status = path.stat()
-    except OSError:
-        return ""
-    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"

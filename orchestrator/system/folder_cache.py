@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from orchestrator.system.files import digest_of, read_json, remove, retry_while_shared, write_json
+from orchestrator.system.digests import digest_of
+from orchestrator.system.files import read_json, remove, retry_while_shared, write_json
 from orchestrator.system.threads import Pulse
 from orchestrator.system.workspace_lock import shared_lock
 

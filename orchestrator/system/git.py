@@ -36,6 +36,15 @@ def is_commit_id(text: str) -> bool:
     return re.fullmatch(r"[0-9a-f]{40}", text) is not None
 
 
+def declared_submodules(gitmodules: str) -> dict[str, dict[str, str]]:
+    """The settings (`path`, `url`) of each submodule in a .gitmodules file, by its name."""
+    sections = re.split(r'(?m)^\s*\[submodule\s+"(.+)"\]', gitmodules)[1:]
+    return {
+        name: dict(re.findall(r'(?m)^\s*(\w+)[ \t]*=[ \t]*"?(.*?)"?\s*$', body))
+        for name, body in zip(sections[::2], sections[1::2], strict=True)
+    }
+
+
 def with_git_settings(env: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
     """Adds git configuration for child processes alone, after any that `env` already carries."""
     result = dict(env)

@@ -173,10 +173,6 @@ def redact(text: str, env: Mapping[str, str] | None = None) -> str:
     return Redactor(env).text(text)
 
 
-def redact_bytes(block: bytes, env: Mapping[str, str] | None = None) -> bytes:
-    return Redactor(env).block(block)
-
-
 def redact_json(value: object) -> Any:
     """A copy that JSON can hold. A value under a key such as `HF_TOKEN` is hidden whole."""
     redactor = Redactor()

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import UsageError
+from orchestrator.system.durations import parse_duration
 from orchestrator.system.host import current_host
+from orchestrator.system.suggestions import did_you_mean
 
 CONFIG_FORMAT = 1
-_SECONDS = (86400, 3600, 60, 1)
 
 
 @dataclass(frozen=True)
@@ -39,18 +40,6 @@ class Settings:
 
     def workspace_for(self, recipe_name: str) -> Path:
         return self.workspace or self.workspace_root / recipe_name
-
-
-def parse_duration(value: object) -> float:
-    """Seconds in `90`, `90s`, `20m`, `1h30m` or `7d`."""
-    text = str(value).strip().lower().replace(" ", "")
-    number = r"(\d+(?:\.\d+)?)"
-    pattern = f"(?:{number}d)?(?:{number}h)?(?:{number}m(?:in)?)?(?:{number}s?)?"
-    parts = match.groups() if (match := re.fullmatch(pattern, text)) else ()
-    total = sum(float(part or 0) * unit for part, unit in zip(parts, _SECONDS, strict=False))
-    if total <= 0:
-        raise ValueError("a time above zero, such as 90s, 20m or 1h30m")
-    return total
 
 
 def _whole_number(least: int) -> Callable[[object], int]:
@@ -184,11 +173,9 @@ def _read_config(path: Path) -> dict[str, Any]:
     if config.pop("format", CONFIG_FORMAT) != CONFIG_FORMAT:
         raise UsageError(f"{path} has a format that this rock does not know", "Upgrade rock.")
     for name in config.keys() - _PARSERS.keys():
-        from difflib import get_close_matches
-
-        guesses = get_close_matches(name, _PARSERS, n=1)
-        hint = f"Did you mean {guesses[0]}?" if guesses else f"Known: {', '.join(_PARSERS)}."
-        raise UsageError(f'unknown setting "{name}" in {path}', hint)
+        raise UsageError(
+            f'unknown setting "{name}" in {path}', did_you_mean(name, _PARSERS, "Known")
+        )
     return config
 
 

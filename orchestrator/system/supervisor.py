@@ -13,8 +13,8 @@ from typing import Literal
 
 from orchestrator.system import native
 from orchestrator.system.activity import Activity, AwakeClock
+from orchestrator.system.durations import spoken
 from orchestrator.system.interrupts import InterruptGuard
-from orchestrator.system.interrupts import interrupts_as_keyboard as interrupts_as_keyboard
 from orchestrator.system.launching import locate
 from orchestrator.system.output_log import OutputLog
 from orchestrator.system.processes import ProcessTree
@@ -57,17 +57,12 @@ class Sample:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`exit_code` is None unless `end` is "exited". `processes` is saved at a hang or a timeout.
-
-    After `killed_hard`, an output that was being written may be cut short and look finished.
-    """
+    """`exit_code` is None unless `end` is "exited". `processes` is from a hang or a timeout."""
 
     end: End
     exit_code: int | None
     seconds: float
     processes: tuple[ProcessInfo, ...] = ()
-    peak_memory: int = 0
-    killed_hard: bool = False
 
     @property
     def ok(self) -> bool:
@@ -148,7 +143,6 @@ class _Step:
         self._clock = AwakeClock(self._began, longest_gap=self._interval * 3)
         self._activity = Activity(limits.hang_timeout)
         self._next_io_check = 0.0
-        self._peak_memory = 0
 
     def run(self, guard: InterruptGuard, cancel: threading.Event, redactor: Redactor) -> Outcome:
         processes: tuple[ProcessInfo, ...] = ()
@@ -158,17 +152,15 @@ class _Step:
                 if end in ("hung", "timed-out"):
                     processes = _describe(self._tree.living(), redactor)
         finally:
-            killed_hard = self._end_tree(guard)
+            self._end_tree(guard)
         self._output.finish()
         if (failure := self._output.failure) is not None:
             if not isinstance(failure, OSError) or failure.errno not in _DISK_FULL:
                 raise failure
             end = "disk-low"
         code = self._tree.exit_code() if end == "exited" else None
-        # A compiler's helper that outstays a finished build was writing none of its outputs.
-        killed_hard = code != 0 and (killed_hard or code == -9)
         seconds = time.monotonic() - self._began
-        return Outcome(end, code, seconds, processes, self._peak_memory, killed_hard)
+        return Outcome(end, code, seconds, processes)
 
     def _watch(self, cancel: threading.Event) -> End:
         next_sample = self._began + min(self._interval, 0.25)
@@ -197,7 +189,6 @@ class _Step:
         elapsed = self._clock.tick(now)
         usage = self._tree.measure()
         self._record.note(usage.members)
-        self._peak_memory = max(self._peak_memory, usage.memory)
         activity = self._activity
         activity.add(
             self._clock.seconds,
@@ -217,7 +208,7 @@ class _Step:
         if self._limits.hard_timeout and self._clock.seconds >= self._limits.hard_timeout:
             return "timed-out"
         if activity.take_warning():
-            silence = _in_words(activity.silent_seconds)
+            silence = spoken(activity.silent_seconds)
             self._observer.warning(f"No output for {silence}, but it is still working.")
         return None
 
@@ -230,8 +221,8 @@ class _Step:
         self._next_io_check = self._clock.seconds + pause
         return self._tree.moved_bytes()
 
-    def _end_tree(self, guard: InterruptGuard) -> bool:
-        """Asks, then kills. Returns whether it had to kill."""
+    def _end_tree(self, guard: InterruptGuard) -> None:
+        """Asks, then kills."""
         began = time.monotonic()
         left = self._tree.living()
         if left and self._tree.ask_to_stop():
@@ -240,7 +231,6 @@ class _Step:
             ):
                 self._drain(0.05)
                 left = self._tree.living()
-        killed = bool(left)
         while left and time.monotonic() - began < GRACE_SECONDS + KILL_SECONDS:
             self._tree.kill()
             self._drain(0.02)
@@ -251,7 +241,6 @@ class _Step:
         for _ in range(32):
             if self._tree.output_ended or not self._pump(0):
                 break
-        return killed
 
     def _drain(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -280,7 +269,3 @@ def _describe(pids: Sequence[int], redactor: Redactor) -> tuple[ProcessInfo, ...
             )
             described.append(ProcessInfo(pid, facts["ppid"] or 0, command_line, cwd))
     return tuple(described)
-
-
-def _in_words(seconds: float) -> str:
-    return f"{seconds / 60:.0f} minutes" if seconds >= 120 else f"{seconds:.0f} s"

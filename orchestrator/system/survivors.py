@@ -8,7 +8,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from orchestrator.errors import WorkspaceBusyError
-from orchestrator.system.files import digest_of, read_json, remove, retry_while_shared
+from orchestrator.system.digests import digest_of
+from orchestrator.system.files import read_json, remove, retry_while_shared
 from orchestrator.system.processes import Identity, Marker
 
 FORMAT = 1

@@ -51,7 +51,7 @@ class Interpreter:
         self.cache_variables: set[str] = set()
         self.build_targets: set[str] = set()
         self.generated_files: dict[str, Callable[[], None]] = {}
-        self.submodules = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", tree.read(".gitmodules") or "")
+        self.submodules = list(tree.submodule_paths.values())
         self.consulted_submodules: set[str] = set()
         self.open_branches: list[Command] = []
         self._every_branch = every_branch

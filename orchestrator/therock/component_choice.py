@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from orchestrator.errors import Position, Problem
 from orchestrator.recipe.model import Recipe
-from orchestrator.recipe.suggestions import closest
 from orchestrator.system.host import Host
+from orchestrator.system.suggestions import closest
 from orchestrator.therock.cmake_language import is_on
 from orchestrator.therock.configuration import FAMILIES, FEATURE, configure, survey, untyped
 from orchestrator.therock.features import (

@@ -12,11 +12,9 @@ from orchestrator.therock.configuration import (
     ARTIFACT,
     EDGE,
     FETCH,
-    HOSTS,
     PROJECT,
     Configuration,
     Declaration,
-    survey,
 )
 from orchestrator.therock.features import configure_features
 from orchestrator.therock.projects import contains, dependencies_of, source_path
@@ -38,11 +36,6 @@ class Download:
     algorithm: str
     digest: str
     seed_path: str
-
-
-def read_downloads(tree: Tree) -> tuple[Download, ...]:
-    """All that have a digest, for either host and any options."""
-    return _downloads(each for host in HOSTS for each in survey(tree, host).declarations[FETCH])
 
 
 def needed_downloads(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from orchestrator.errors import Problem
 from orchestrator.recipe.model import Recipe
-from orchestrator.recipe.suggestions import closest
+from orchestrator.system.suggestions import closest
 from orchestrator.therock.targets import Target, family_members
 from orchestrator.therock.tree import Tree
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from orchestrator.system.git import declared_submodules
 from orchestrator.system.host import Host
 from orchestrator.therock.tree import Tree
 
@@ -121,7 +122,8 @@ def _text(tree: Tree | None, path: str) -> str:
 
 
 def _submodule_urls(tree: Tree) -> list[str]:
-    return re.findall(r"^\s*url\s*=\s*(\S+)", _text(tree, ".gitmodules"), re.MULTILINE)
+    declared = declared_submodules(_text(tree, ".gitmodules")).values()
+    return [each["url"] for each in declared if "url" in each]
 
 
 def _builds_llvm(tree: Tree) -> bool:

@@ -1,10 +1,9 @@
 """Which options and build targets a tree offers."""
 
 import re
-from collections.abc import Mapping
 
 from orchestrator.therock.cmake_language import CMakeError, parse
-from orchestrator.therock.configuration import Configuration, configure, survey
+from orchestrator.therock.configuration import Configuration, survey
 from orchestrator.therock.tree import Tree
 
 
@@ -17,13 +16,9 @@ def has_build_target(tree: Tree, name: str) -> bool:
     return name in survey(tree, "linux").build_targets
 
 
-def splits_kernels(tree: Tree, defines: Mapping[str, str]) -> bool:
-    """Whether GPU code is moved out of the libraries into one kernel pack for each GPU."""
-    return is_split(configure(tree, "linux", defines))
-
-
 def is_split(configuration: Configuration) -> bool:
-    """The option became a flag. A value given under the name that the tree lacks does nothing."""
+    """Whether GPU code is moved out of the libraries into one kernel pack for each GPU."""
+    # The option became a flag. A value given under the name that the tree lacks does nothing.
     for switch in ("THEROCK_FLAG_KPACK_SPLIT_ARTIFACTS", "THEROCK_KPACK_SPLIT_ARTIFACTS"):
         if switch in configuration.cache_variables:
             return configuration.is_on(switch)

@@ -1,8 +1,8 @@
 """What upstream's packager needs, and which packages it must make."""
 
 import json
-import re
 
+from orchestrator.system.package_names import normalised
 from orchestrator.therock.tree import Tree
 
 PACKAGER = "build_tools/build_python_packages.py"
@@ -33,6 +33,6 @@ def sdk_packages(bundle: str, targets: tuple[str, ...], *, split: bool) -> list[
     libraries = (
         ["rocm-sdk-libraries", *device_packages(targets)]
         if split
-        else [re.sub(r"[-_.]+", "-", f"rocm-sdk-libraries-{bundle}").lower()]
+        else [normalised(f"rocm-sdk-libraries-{bundle}")]
     )
     return ["rocm", "rocm-sdk-core", "rocm-sdk-devel", *libraries]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from orchestrator.errors import Problem
 from orchestrator.recipe.model import PyTorch, Recipe
-from orchestrator.system.files import digest_of
+from orchestrator.system.digests import digest_of
 from orchestrator.system.host import Host
 from orchestrator.therock.scripts import Script
 from orchestrator.therock.tree import Tree

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+STEP_LOG = re.compile(r"(.+)_(configure|build|install)\.log")
 _TAIL = 16 * 1024
 
 
@@ -34,7 +35,7 @@ def read_steps(build: Path, *, since: float = 0) -> list[Step]:
 
 
 def _read_step(log: Path, since: float) -> Step | None:
-    name = re.fullmatch(r"(.+)_(configure|build|install)\.log", log.name)
+    name = STEP_LOG.fullmatch(log.name)
     try:
         status = log.stat()
         if name is None or status.st_mtime < since - 1:

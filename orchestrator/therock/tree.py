@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator.errors import UsageError
-from orchestrator.sources.checkouts import declared_submodules
+from orchestrator.system.git import declared_submodules
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from orchestrator.errors import BuildError, VerifyError
 from orchestrator.system.host import Host
+from orchestrator.system.package_names import normalised
 
 if TYPE_CHECKING:
     from orchestrator.wheels.integrity import PackageInfo
@@ -17,7 +18,7 @@ _OURS = re.compile(r"rocm(-.*)?|torch(audio|vision)?|amd-torch.*|(pytorch-)?trit
 
 
 def is_ours(name: str) -> bool:
-    return _OURS.fullmatch(re.sub(r"[_.]+", "-", name).lower()) is not None
+    return _OURS.fullmatch(normalised(name)) is not None
 
 
 def packages_in(folder: Path) -> list[Path]:
@@ -25,7 +26,7 @@ def packages_in(folder: Path) -> list[Path]:
 
 
 def package_name(file: Path) -> str:
-    return re.sub(r"[_.]+", "-", file.name.partition("-")[0]).lower()
+    return normalised(file.name.partition("-")[0])
 
 
 def require_packages(folder: Path, wanted: Sequence[str], optional: Collection[str] = ()) -> None:
@@ -45,7 +46,6 @@ def require_packages(folder: Path, wanted: Sequence[str], optional: Collection[s
 
 def check_package_set(files: Sequence[Path], *, python: str, host: Host) -> "list[PackageInfo]":
     from packaging.requirements import Requirement
-    from packaging.utils import canonicalize_name
 
     from orchestrator.wheels.integrity import check_package
 
@@ -56,7 +56,7 @@ def check_package_set(files: Sequence[Path], *, python: str, host: Host) -> "lis
         if package.tags and not any(fits(str(tag), python, host) for tag in package.tags):
             faults.append(f"{file.name} is not for Python {python} on {host}")
         for requirement in map(Requirement, package.requires):
-            version = versions.get(canonicalize_name(requirement.name))
+            version = versions.get(normalised(requirement.name))
             if version and not requirement.specifier.contains(version, prereleases=True):
                 faults.append(f"{file.name} requires {requirement}, but the build made {version}")
     if faults:

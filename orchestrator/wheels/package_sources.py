@@ -9,12 +9,13 @@ from typing import Any
 from urllib.parse import quote
 
 from orchestrator.errors import FetchError, PrerequisiteError, UsageError, VerifyError
-from orchestrator.recipe.suggestions import closest
 from orchestrator.sources.downloading import AbsentError, download, read_page
 from orchestrator.sources.remote import PATIENCE, mirrored
-from orchestrator.system.files import digest_of, remove, sha256_of
+from orchestrator.system.digests import digest_of, sha256_of
+from orchestrator.system.files import remove
 from orchestrator.system.host import Host
 from orchestrator.system.settings import Settings
+from orchestrator.system.suggestions import did_you_mean
 from orchestrator.wheels.channels import Channel, channels
 from orchestrator.wheels.package_set import fits, is_ours, package_name, packages_in
 from orchestrator.wheels.venv import WITHOUT_PIP_SETTINGS, Runner, Venv
@@ -79,14 +80,11 @@ def find_source(text: str, settings: Settings) -> Source:
         return Source(folder=folder, manifest=manifest)
     if channel := channels().get(text.lower()):
         return Source(channel=channel)
-    guess = closest(text, channels())
     raise UsageError(
         f"{folder} holds no packages"
         if folder.exists()
         else f'there is no folder or channel "{text}"',
-        f"Did you mean {guess}?"
-        if guess
-        else f"Give a wheelhouse, an index's URL, or one of: {', '.join(channels())}.",
+        did_you_mean(text, channels(), "Give a wheelhouse, an index's URL, or one of"),
     )
 
 

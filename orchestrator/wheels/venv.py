@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from orchestrator.errors import PrerequisiteError, UsageError
 from orchestrator.system.commands import capture
 from orchestrator.system.host import current_host, venv_program
+from orchestrator.system.package_names import normalised
 
 Runner = Callable[[Sequence[str | Path], Mapping[str, str]], None]
 """Runs a command to its end, with these variables added, and raises if it fails."""
@@ -58,7 +58,7 @@ class Venv:
                 "A venv breaks when its Python is removed. Name a new folder.",
             )
         version, found = json.loads(answer.stdout.splitlines()[-1])
-        return version, {re.sub(r"[-_.]+", "-", name).lower(): found[name] for name in found}
+        return version, {normalised(name): found[name] for name in found}
 
     def pip(self, *arguments: str | Path) -> list[str | Path]:
         return [self.python, "-m", "pip", "--disable-pip-version-check", "--no-input", *arguments]

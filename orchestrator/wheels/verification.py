@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import UsageError, VerifyError
-from orchestrator.system.files import read_json, sha256_of
+from orchestrator.system.digests import sha256_of
+from orchestrator.system.files import read_json
 from orchestrator.wheels.coverage import Coverage, measure_coverage
 from orchestrator.wheels.devicecode.processors import parse_target
 from orchestrator.wheels.devicecode.walk import files_in, require_input
 from orchestrator.wheels.integrity import NotAPackageError, check_package
-from orchestrator.wheels.wheelhouse import MANIFEST_FORMAT
+from orchestrator.wheels.wheelhouse import MANIFEST, MANIFEST_FORMAT
 
 _RESTORE = "Copy the wheelhouse again, or run the build again to remake it."
 
@@ -68,7 +69,7 @@ def _packages_in(path: Path) -> Iterator[Path]:
 
 
 def _read_manifest(folder: Path) -> _Manifest | None:
-    path = folder / "manifest.json"
+    path = folder / MANIFEST
     if not path.is_file():
         return None
     fields = read_json(path)

@@ -1,6 +1,7 @@
 import pytest
 
-from orchestrator.diagnosis.analysis import Retry, diagnose
+from orchestrator.diagnosis.analysis import diagnose
+from orchestrator.diagnosis.model import Retry
 from tests.diagnosis.samples import diagnosed, kinds, progress
 
 COMPILE = "FAILED: a.o\n/src/a.cpp:3:1: error: expected ';'\n"

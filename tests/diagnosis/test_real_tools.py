@@ -8,7 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from orchestrator.diagnosis.analysis import Retry, last_url
+from orchestrator.diagnosis.analysis import last_url
+from orchestrator.diagnosis.model import Retry
 from tests.diagnosis.samples import diagnosed, kinds
 from tests.tools import require
 

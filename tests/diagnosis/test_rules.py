@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.diagnosis.analysis import Retry, diagnose
+from orchestrator.diagnosis.analysis import diagnose
+from orchestrator.diagnosis.model import Retry
 from orchestrator.diagnosis.rulebook import Pattern, marks, rules
 from orchestrator.recipe import model
 from orchestrator.system.shipped import shipped_folder

@@ -18,7 +18,8 @@ pytestmark = posix_only
 def rehearsal_needs(root, host):
     write(root / "tree/REHEARSAL")
     write(root / "tree/CMakeLists.txt", "project(THEROCK LANGUAGES NONE)\n")
-    write(root / "tree/.gitmodules", "url = https://example.invalid/llvm-project.git\n")
+    remote = '[submodule "llvm"]\nurl = https://example.invalid/llvm-project.git\n'
+    write(root / "tree/.gitmodules", remote)
     return needs_of(
         host=host,
         workspace=root / "a folder with spaces",

@@ -3,7 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from orchestrator.doctor.environment import build_environment, script_preamble, toolchain_identity
+from orchestrator.doctor.environment import build_environment, toolchain_identity
+from orchestrator.doctor.preamble import script_preamble
 from orchestrator.doctor.preparation import prepare
 from tests.doctor.machines import link, posix_only, script, write
 from tests.powershell import run_powershell, syntax_problems

@@ -7,7 +7,7 @@ import pytest
 
 from orchestrator.errors import PatchError
 from orchestrator.patching.manifest import automatic_patches, load_patches
-from orchestrator.patching.preview import patched_files, preview
+from orchestrator.patching.preview import patched_files, preview_all
 from orchestrator.recipe.locations import shipped_patches
 from orchestrator.system.git import Repository
 from tests.patching.trees import SUBMODULES, commit
@@ -24,7 +24,8 @@ def previewed(patch, files):
     (loaded,) = load_patches([patch])
     read = {name: text.encode() for name, text in files.items()}.get
     changed = patched_files([loaded], read, SUBMODULES)
-    return preview(loaded, read, SUBMODULES), {name: raw.decode() for name, raw in changed.items()}
+    (report,) = preview_all([loaded], read, SUBMODULES)
+    return report, {name: raw.decode() for name, raw in changed.items()}
 
 
 @pytest.mark.parametrize("name", shipped_patches())

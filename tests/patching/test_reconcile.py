@@ -5,11 +5,24 @@ import pytest
 
 from orchestrator.errors import PatchError
 from orchestrator.patching import reconcile, record
-from orchestrator.patching.reconcile import apply_changes, is_intact
+from orchestrator.patching.reconcile import apply_changes
 from tests.patching.trees import NUMBERS, commit, git, put
 
 A, B = "rocm-libraries/src/a.txt", "cmake/b.txt"
 ADD = "--- /dev/null\n+++ b/fresh/c.txt\n@@ -0,0 +1 @@\n+new\n"
+
+
+def is_intact(root, record_file):
+    """Whether the record says that patching finished, and the files are as it says."""
+    files = record.read_record(record_file)
+
+    def content(path):
+        return (root / path).read_bytes() if (root / path).is_file() else None
+
+    return files is not None and all(
+        not each.pending and record.fingerprint(content(path)) in each.fingerprints
+        for path, each in files.items()
+    )
 
 
 @pytest.fixture

@@ -6,7 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.system.secrets import Redactor, redact, redact_bytes
+from orchestrator.system.secrets import Redactor, redact
+
+
+def redact_bytes(block, env=None):
+    return Redactor(env).block(block)
+
 
 BODY = "a1B2c3" * 6
 

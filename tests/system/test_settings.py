@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from orchestrator.errors import UsageError
-from orchestrator.system.settings import load_settings, parse_duration
+from orchestrator.system.durations import parse_duration
+from orchestrator.system.settings import load_settings
 
 
 @pytest.fixture

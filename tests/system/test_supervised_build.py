@@ -59,7 +59,7 @@ def test_a_stopped_ninja_gets_to_delete_its_half_written_output(tmp_path, monkey
     monkeypatch.setenv("STALL", "second")
     cancel = threading.Event()
     outcome = run(tmp_path, BUILD, observer=Watcher(cancel.set), cancel=cancel)
-    assert (outcome.end, outcome.killed_hard) == ("cancelled", False)
+    assert outcome.end == "cancelled"
     assert alive(noted_pids(tmp_path / "build")) == []
     assert (tmp_path / "build/first.out").exists()
     assert not (tmp_path / "build/second.out").exists()

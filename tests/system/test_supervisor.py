@@ -36,7 +36,7 @@ def test_appends_both_streams_and_keeps_the_exit_code(tmp_path):
     watcher = Watcher()
     run(tmp_path, python("print('earlier')"))
     outcome = run(tmp_path, python(code), observer=watcher)
-    assert (outcome.end, outcome.exit_code, outcome.killed_hard) == ("exited", 3, False)
+    assert (outcome.end, outcome.exit_code) == ("exited", 3)
     assert log_of(tmp_path) == b"earlier\nout\nno newline"
     assert watcher.text.replace(b"\r", b"") == b"out\nno newline"
     assert_nothing_left(tmp_path, 0)
@@ -107,7 +107,6 @@ def test_a_hang_is_described_and_ended(tmp_path):
         assert by_pid[pid].cwd == str(tmp_path)
     assert any("https://***@mirror/x.zip" in each.command_line for each in outcome.processes)
     assert "hunter2" not in repr(outcome)
-    assert outcome.peak_memory > 3_000_000
     assert_nothing_left(tmp_path)
 
 
@@ -150,7 +149,7 @@ def test_a_grandchild_holding_the_pipe_does_not_block(tmp_path):
             time.sleep(0.02)
     """
     outcome = run(tmp_path, python(code, SLEEPERS))
-    assert (outcome.end, outcome.exit_code, outcome.killed_hard) == ("exited", 0, False)
+    assert (outcome.end, outcome.exit_code) == ("exited", 0)
     assert_nothing_left(tmp_path)
 
 

@@ -10,6 +10,7 @@ import time
 import pytest
 
 from orchestrator.system import supervisor
+from orchestrator.system.interrupts import interrupts_as_keyboard
 from orchestrator.system.supervisor import Limits, supervise
 from tests.supervising import (
     SLEEPERS,
@@ -43,24 +44,24 @@ def run_until_ready(folder, argv):
 def test_asking_comes_first_and_last_words_are_logged(tmp_path):
     script = "trap 'echo tidied; exit' TERM; echo ready; while :; do sleep 0.1; done"
     outcome = run_until_ready(tmp_path, ["sh", "-c", script])
-    assert (outcome.end, outcome.killed_hard) == ("cancelled", False)
+    assert outcome.end == "cancelled"
     assert b"tidied" in log_of(tmp_path)
 
 
 def test_one_that_will_not_stop_is_killed(tmp_path, monkeypatch):
     monkeypatch.setattr(supervisor, "GRACE_SECONDS", 0.3)
-    assert run_until_ready(tmp_path, python(STUBBORN)).killed_hard
+    assert run_until_ready(tmp_path, python(STUBBORN)).end == "cancelled"
     assert alive(noted_pids(tmp_path)) == []
 
 
-def test_a_kill_from_outside_counts_as_hard(tmp_path):
+def test_a_kill_from_outside_shows_in_the_exit_code(tmp_path):
     outcome = run(tmp_path, ["sh", "-c", "kill -9 $$"])
-    assert (outcome.exit_code, outcome.killed_hard) == (-9, True)
+    assert (outcome.end, outcome.exit_code) == ("exited", -9)
 
 
 def test_a_stopped_process_is_a_hang_and_still_ends_gracefully(tmp_path):
-    outcome = run(tmp_path, ["sh", "-c", "kill -STOP $$"], Limits(0.5))
-    assert (outcome.end, outcome.killed_hard) == ("hung", False)
+    outcome = run(tmp_path, ["sh", "-c", "trap 'echo tidied' TERM; kill -STOP $$"], Limits(0.5))
+    assert (outcome.end, log_of(tmp_path)) == ("hung", b"tidied\n")
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,7 @@ def test_hammering_ctrl_c_leaves_no_survivor(tmp_path):
 def test_a_signal_that_nohup_ignores_stays_ignored():
     before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
     try:
-        with supervisor.interrupts_as_keyboard():
+        with interrupts_as_keyboard():
             assert signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     finally:
         signal.signal(signal.SIGHUP, before)

@@ -4,7 +4,7 @@ import tarfile
 
 import pytest
 
-from orchestrator.therock.downloads import Download, needed_downloads, read_downloads
+from orchestrator.therock.downloads import Download, needed_downloads
 from tests.therock.trees import CLASSIC, cmake, real_configure, write_tree
 
 ZLIB = Download(
@@ -14,10 +14,6 @@ ZLIB = Download(
     "ab12",
     "third-party/zlib/zlib-sources_fetch/src/zlib-1.3.tar.gz",
 )
-
-
-def test_a_download_is_read_with_all_its_urls(tmp_path):
-    assert read_downloads(write_tree(tmp_path, CLASSIC)) == (ZLIB,)
 
 
 def test_a_download_is_needed_only_if_something_built_depends_on_it(tmp_path):
@@ -44,9 +40,10 @@ def test_real_cmake_takes_the_seeded_file_instead_of_downloading(tmp_path, addre
         tar.addfile(tarfile.TarInfo("z/proof"))
     digest = hashlib.sha512(archive.getvalue()).hexdigest()
     url = f'"nowhere://host/{address}"'  # no download of it can succeed
-    call = f"therock_subproject_fetch(z URL {url} URL_HASH SHA512={digest} {more})"
+    call = f"therock_subproject_fetch(z URL {url} URL_HASH SHA512={digest} {more})\n"
+    call += "therock_provide_artifact(z TARGET_NEUTRAL SUBPROJECT_DEPS z)"
     tree = write_tree(tmp_path / "source", {**CLASSIC, "third-party/zlib/CMakeLists.txt": call})
-    (download,) = read_downloads(tree)
+    (download,) = needed_downloads(tree, ("BLAS", "HIP_RUNTIME"), "linux")
     seed = tmp_path / "build" / download.seed_path
     seed.parent.mkdir(parents=True)
     seed.write_bytes(archive.getvalue())

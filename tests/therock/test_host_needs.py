@@ -4,7 +4,7 @@ from orchestrator.therock.host_needs import host_needs, pip_tools
 from orchestrator.therock.tree import Tree
 
 FULL_SIZE = {
-    ".gitmodules": "[submodule]\n\turl = https://example.invalid/llvm-project.git\n",
+    ".gitmodules": '[submodule "llvm"]\n\turl = https://example.invalid/llvm-project.git\n',
     "CMakeLists.txt": "project(THEROCK)\nfind_program(PATCHELF patchelf)\n",
 }
 FETCHER = "build_tools/fetch_sources.py"
@@ -48,7 +48,8 @@ def test_a_rehearsal_needs_nothing(tree, host):
 
 
 def test_a_small_tree_needs_only_what_it_documents(tree):
-    small = {".gitmodules": "url = /srv/llvm-project", "README.md": "sudo apt install gfortran xxd"}
+    local = '[submodule "llvm"]\nurl = /srv/llvm-project'
+    small = {".gitmodules": local, "README.md": "sudo apt install gfortran xxd"}
     found = needs(tree(small), features=["BLAS"])
     assert (found.full_size, found.tools, found.disk_gb) == (False, {"gfortran"}, 1)
 

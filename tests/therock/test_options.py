@@ -1,6 +1,7 @@
 import pytest
 
-from orchestrator.therock.options import declares, has_build_target, minimum_cmake, splits_kernels
+from orchestrator.therock.configuration import configure
+from orchestrator.therock.options import declares, has_build_target, is_split, minimum_cmake
 from tests.therock.trees import CLASSIC, TOPOLOGY, edited, write_tree
 
 
@@ -34,7 +35,7 @@ def test_a_build_target_is_found_though_its_name_is_computed(tmp_path):
     ],
 )
 def test_kernels_are_split_by_the_switch_that_the_tree_has(tmp_path, files, defines, split):
-    assert splits_kernels(write_tree(tmp_path, files), defines) is split
+    assert is_split(configure(write_tree(tmp_path, files), "linux", defines)) is split
 
 
 def test_the_minimum_cmake_is_the_start_of_a_range(tmp_path):

@@ -24,7 +24,8 @@ def command(
 ) -> None:
     """Show the size of each PART of the cache, or prune it. A build makes again what it lacks."""
     from orchestrator.engine import cache
-    from orchestrator.system.settings import load_settings, parse_duration
+    from orchestrator.system.durations import parse_duration
+    from orchestrator.system.settings import load_settings
     from orchestrator.system.sizes import spoken_size
 
     if not prune and (older_than or everything or dry_run):

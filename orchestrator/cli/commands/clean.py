@@ -31,7 +31,8 @@ def command(
     """
     from orchestrator.cli.output import ask
     from orchestrator.engine.cleaning import carry_out, plan_cleaning
-    from orchestrator.engine.workspaces import find_workspace, holding
+    from orchestrator.engine.recall import find_workspace
+    from orchestrator.engine.workspaces import holding
     from orchestrator.errors import UsageError
     from orchestrator.system.settings import load_settings
     from orchestrator.system.sizes import size_of, spoken_size

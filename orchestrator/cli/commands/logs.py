@@ -27,7 +27,7 @@ def command(
 ) -> None:
     """Print the log of a stage or of a sub-project. With --json, only say where it is."""
     from orchestrator.engine.logs import choose_log, read_log
-    from orchestrator.engine.workspaces import find_workspace
+    from orchestrator.engine.recall import find_workspace
     from orchestrator.system.settings import load_settings
 
     if stage and project:

@@ -24,8 +24,8 @@ def command(
     from pathlib import Path
 
     from orchestrator.cli.views.report import report_page
+    from orchestrator.engine.recall import find_workspace
     from orchestrator.engine.status import read_status
-    from orchestrator.engine.workspaces import find_workspace
     from orchestrator.system.files import write_atomically
     from orchestrator.system.settings import load_settings
 

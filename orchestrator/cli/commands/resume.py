@@ -20,6 +20,6 @@ def command(ctx: click.Context, /, **options: Any) -> None:
     the workspace that you are in, or else the one that you last built in.
     """
     from orchestrator.cli.building import run_build
-    from orchestrator.engine.workspaces import recall
+    from orchestrator.engine.recall import recall
 
     ctx.exit(run_build(recall, **options))

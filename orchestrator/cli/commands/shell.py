@@ -23,8 +23,8 @@ def command(
 
     With --json, it prints them instead.
     """
+    from orchestrator.engine.recall import recall
     from orchestrator.engine.stage_shell import open_shell, stage_shell
-    from orchestrator.engine.workspaces import recall
     from orchestrator.system.quoting import command_line
     from orchestrator.system.secrets import redact
     from orchestrator.system.settings import load_settings

@@ -21,8 +21,8 @@ def command(
     from orchestrator.cli.views.status import show_status, status_json
     from orchestrator.engine.observe import observe
     from orchestrator.engine.planning import make_plan
+    from orchestrator.engine.recall import find_workspace, recall
     from orchestrator.engine.status import read_status
-    from orchestrator.engine.workspaces import find_workspace, recall
     from orchestrator.errors import RockError
     from orchestrator.system.settings import load_settings
 

@@ -116,7 +116,7 @@ def _interpreter(venv: str | None) -> str:
 
 
 def _seconds(ctx: click.Context, text: str) -> float:
-    from orchestrator.system.settings import parse_duration
+    from orchestrator.system.durations import parse_duration
 
     try:
         return parse_duration(text)
