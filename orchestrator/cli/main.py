@@ -31,6 +31,10 @@ class _Commands(click.Group):
             return None
         module = importlib.import_module(f"orchestrator.cli.commands.{cmd_name}")
         command: click.Command = module.command
+        if ctx.resilient_parsing:  # a shell is asking
+            from orchestrator.cli.completion import add_completions
+
+            add_completions(command)
         return command
 
     def resolve_command(

@@ -39,6 +39,13 @@ yes_option = click.option(
     "--yes", "-y", is_flag=True, help="Agree to discard finished work, if need be."
 )
 
+skip_check_option = click.option(
+    "--skip-check",
+    "skip_checks",
+    metavar="ID",
+    multiple=True,
+    help="Leave out one check of the machine. Repeatable.",
+)
 gpu_option = click.option(
     "--gpu",
     "names",
@@ -57,13 +64,7 @@ _SUPERVISION_OPTIONS = (
     click.option("--hang-timeout", metavar="TIME", help="Idle time that is a hang [default: 20m]."),
     click.option("--stage-timeout", metavar="TIME", help="Stop any stage that takes longer."),
     click.option("--retries", metavar="N", help="For hangs and passing faults [default: 3]."),
-    click.option(
-        "--skip-check",
-        "skip_checks",
-        metavar="ID",
-        multiple=True,
-        help="Leave out a check of `rock doctor`.",
-    ),
+    skip_check_option,
     click.option("--verbose", "-v", is_flag=True, help="Stream the commands' own output."),
 )
 _EFFORT_OPTIONS = (
@@ -76,7 +77,12 @@ _EFFORT_OPTIONS = (
 )
 _SCOPE_OPTIONS = (
     click.option("--until", metavar="STAGE", help="Stop after this stage."),
-    click.option("--redo", metavar="STAGE", multiple=True, help="Run it even if it is up to date."),
+    click.option(
+        "--redo",
+        metavar="STAGE",
+        multiple=True,
+        help="Run it even if it is up to date. Repeatable.",
+    ),
 )
 
 

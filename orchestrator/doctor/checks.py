@@ -38,6 +38,7 @@ _ON_BOTH: dict[str, Probe] = {
     "ninja": tool_checks.ninja,
     "dvc": tool_checks.from_pip("dvc"),
     "ccache": tool_checks.ccache,
+    "distcc": tool_checks.distcc,
     "apps": tool_checks.app_programs,
     "gfortran": tool_checks.gfortran,
 }

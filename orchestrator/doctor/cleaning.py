@@ -1,12 +1,13 @@
 """Takes out of the user's environment whatever would steer a build somewhere else."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from orchestrator.doctor.folders import comparable, is_under
 from orchestrator.doctor.machine import Machine
+from orchestrator.doctor.windows_path import in_windows_order
 
 ROCM_VARIABLES = (
     *("HIP_PATH*", "HIP_DIR", "HIP_ROOT_DIR", "HIP_PLATFORM", "HIP_COMPILER", "HIP_RUNTIME"),
@@ -40,21 +41,12 @@ SEARCH_PATHS = (
 )
 _TOOL_VARIABLES = ("CC", "CXX", "FC", "CPP", "AR", "AS", "LD", "NM", "RANLIB", "STRIP", "OBJCOPY")
 
-# Both are matched against a path in lower case, with forward slashes and one at the end.
+# Matched against a `comparable` path.
 ROCM_FOLDER = r"/opt/rocm[^/]*/|/amd/rocm/|/_rocm_sdk_[^/]*/"
-MINGW_FOLDER = r"/(mingw[^/]*|msys\d*|w64devkit|cygwin\d*|ucrt64|winlibs[^/]*|tdm-gcc[^/]*)/"
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-
-def comparable(path: str | Path) -> str:
-    return str(path).replace("\\", "/").lower().rstrip("/") + "/"
-
-
-def is_under(path: str | Path, roots: Iterable[str | Path]) -> bool:
-    return any(comparable(path).startswith(comparable(root)) for root in roots)
 
 
 def cleaned(machine: Machine) -> dict[str, str]:
@@ -82,7 +74,7 @@ def cleaned(machine: Machine) -> dict[str, str]:
     folders = [each for each in machine.folders(env.get("PATH", "")) if Path(each).is_absolute()]
     path = [folder for folder in folders if not is_foreign(folder)]
     if windows:
-        path = _in_windows_order(path, machine)
+        path = in_windows_order(path, machine)
     for program in ("git", "perl", "patch", "gfortran") if windows else ("git",):
         # Last on PATH is better than no such program at all.
         if not machine.program_in(program, path) and (only := machine.program_in(program, folders)):
@@ -104,56 +96,3 @@ def _roots(env: Mapping[str, str], patterns: Iterable[str]) -> list[str]:
         and Path(value).is_absolute()
         and not any(is_under(folder, [value]) for folder in shared)
     ]
-
-
-def is_strawberry(folder: str) -> bool:
-    return "/strawberry" in comparable(folder) or (
-        comparable(folder).endswith("/c/bin/") and _exists(Path(folder).parent.parent / "perl/bin")
-    )
-
-
-def is_mingw(folder: str) -> bool:
-    """Its libm.a is taken for m.lib, and its link.exe and cmake for the right ones."""
-    if is_strawberry(folder):
-        return False
-    named = re.search(MINGW_FOLDER, comparable(folder)) is not None
-    return named or (_exists(Path(folder, "gcc.exe")) and _exists(Path(folder).parent / "lib/gcc"))
-
-
-def git_for_windows(machine: Machine) -> Path | None:
-    """The folder that holds Git's bin and usr/bin."""
-    git = machine.which("git", machine.env)
-    candidates = list(git.parents[1:3]) if git else []
-    for of_user in (False, True):
-        if stored := machine.registry(r"SOFTWARE\GitForWindows", "InstallPath", of_user=of_user):
-            candidates.append(Path(str(stored)))
-    for name, below in (("PROGRAMFILES", "Git"), ("USERPROFILE", "scoop/apps/git/current")):
-        if name in machine.env:
-            candidates.append(Path(machine.env[name], below))
-    return next((root for root in candidates if _exists(root / "cmd/git.exe")), None)
-
-
-def _in_windows_order(folders: list[str], machine: Machine) -> list[str]:
-    git = git_for_windows(machine)
-    usual = machine.env.get("SYSTEMDRIVE", "C:") + "/Strawberry"
-    strawberry = [folder for folder in folders if is_strawberry(folder)] or [
-        str(path) for below in ("perl/bin", "c/bin") if _exists(path := Path(usual, below))
-    ]
-    compilers = [folder for folder in strawberry if comparable(folder).endswith("/c/bin/")]
-    return [
-        # Git's bin has only git, sh and bash, which must hide the WSL bash in System32.
-        *([str(git / "bin"), str(git / "cmd")] if git else []),
-        *(
-            folder
-            for folder in folders
-            if not (is_strawberry(folder) or is_mingw(folder) or (git and is_under(folder, [git])))
-        ),
-        # Strawberry has the better perl, and Git the better patch.
-        *(folder for folder in strawberry if folder not in compilers),
-        *([str(git / "usr" / "bin")] if git else []),
-        *compilers,
-    ]
-
-
-def _exists(path: Path) -> bool:
-    return os.path.exists(path)  # noqa: PTH110 - Path.exists raises for an unreadable folder

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.doctor.cleaning import is_under, matches
+from orchestrator.doctor.cleaning import matches
+from orchestrator.doctor.folders import is_under
 from orchestrator.doctor.machine import BatchFileError, Machine
 from orchestrator.errors import PrerequisiteError
 

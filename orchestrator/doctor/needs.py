@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from orchestrator.recipe.model import Recipe
 from orchestrator.sources.remote import rewritten
@@ -29,6 +30,8 @@ class Needs:
     offline: bool = False
     programs: tuple[str, ...] = ()
     """What the recipe's apps need on PATH."""
+    ccache: Literal["asked-for", "advised", "unused"] = "unused"
+    distcc: bool = False
 
 
 def needs_of(
@@ -61,6 +64,13 @@ def needs_of(
         downloads=tuple(dict.fromkeys(downloads)),
         offline=offline,
     )
+
+
+def with_launchers(needs: Needs, settings: Settings) -> Needs:
+    if settings.asks_for_ccache:
+        return replace(needs, ccache="asked-for", distcc=bool(settings.distcc_hosts))
+    by_default = settings.asks_for_ccache is None and needs.host == "linux"
+    return replace(needs, ccache="advised") if by_default and needs.therock.full_size else needs
 
 
 def general_needs(

@@ -26,6 +26,7 @@ _LINUX_PACKAGES = {
     "bison": ("bison", "bison", "bison"),
     "flex": ("flex", "flex", "flex"),
     "ccache": ("ccache", "ccache", "ccache"),
+    "distcc": ("distcc", "distcc", "distcc"),
     "gl-headers": ("libegl1-mesa-dev libgl-dev", "libglvnd-devel", "libglvnd"),
     "libmagic": ("libmagic1", "file-libs", "file"),
     "python-venv": ("python{version}-venv", "python{version}", "python"),

@@ -7,6 +7,7 @@ from orchestrator.doctor import cleaning
 from orchestrator.doctor.msvc import INSTALLER_FOLDER, PROMPT_VARIABLES
 from orchestrator.doctor.needs import Needs
 from orchestrator.doctor.preparation import fixed_variables
+from orchestrator.doctor.windows_path import MINGW_FOLDER
 from orchestrator.system.git import git_environment
 from orchestrator.system.host import Host
 from orchestrator.system.quoting import quote_ps1, quote_sh
@@ -92,7 +93,7 @@ def _sh(needs: Needs) -> Iterator[str]:
 
 
 def _ps1(needs: Needs) -> Iterator[str]:
-    unwanted = f"{cleaning.ROCM_FOLDER}|{cleaning.MINGW_FOLDER}"
+    unwanted = f"{cleaning.ROCM_FOLDER}|{MINGW_FOLDER}"
     yield _PS1_START.replace("UNWANTED", quote_ps1(unwanted))
     yield "\n# Forget the variables that would steer the build somewhere else."
     yield "$unwanted = @("

@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from orchestrator.doctor.cleaning import comparable, is_under
+from orchestrator.doctor.folders import comparable, is_under
 from orchestrator.doctor.machine import nearest_existing, scratch_near
 from orchestrator.doctor.results import NOT_NEEDED, Finding, fail, ok, warn
 from orchestrator.doctor.survey import Survey

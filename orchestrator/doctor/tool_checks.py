@@ -7,6 +7,7 @@ from orchestrator.doctor.survey import Probe, Survey, complaint, version_in
 from orchestrator.errors import PrerequisiteError
 from orchestrator.system.git import BUILD_SETTINGS
 from orchestrator.system.pythons import Python, dotted, version_to_install
+from orchestrator.therock.tools import JOBSERVER_NINJA
 
 _GIT_WITH_ENVIRONMENT_SETTINGS = (2, 31)
 _SETTINGS_THAT_BREAK_BUILDS = ("core.autocrlf", "core.longpaths", "core.symlinks")
@@ -129,7 +130,7 @@ def cmake(survey: Survey) -> Finding:
 
 def ninja(survey: Survey) -> Finding:
     version = version_in(survey.run("ninja", "--version"))
-    return _rocks_own("Ninja 1.13", version, unfit=version < (1, 13, 1))
+    return _rocks_own("Ninja 1.13", version, unfit=version < JOBSERVER_NINJA)
 
 
 def _rocks_own(name: str, on_path: tuple[int, ...], *, unfit: bool) -> Finding:
@@ -150,11 +151,13 @@ def from_pip(name: str) -> Probe:
 
 
 def ccache(survey: Survey) -> Finding:
-    if not survey.therock.full_size:
+    if survey.needs.ccache == "unused":
         return NOT_NEEDED
     answer = survey.run("ccache", "--version")
     if not answer.ok:
         fix = packages.install("ccache", survey.machine)
+        if survey.needs.ccache == "asked-for":
+            return fail("the settings ask for ccache, and no working one is on PATH", fix)
         return warn("no working ccache, so a rebuild compiles everything again", fix)
     version = version_in(answer)
     detail = f"{survey.which('ccache')} {dotted(version)}"
@@ -163,3 +166,14 @@ def ccache(survey: Survey) -> Finding:
             f"{detail} is too old to handle MSVC well", packages.upgrade("ccache", survey.machine)
         )
     return ok(detail)
+
+
+def distcc(survey: Survey) -> Finding:
+    if not survey.needs.distcc:
+        return NOT_NEEDED
+    if survey.machine.host == "windows":
+        return fail("distcc works on Linux only", "Remove the distcc_hosts setting.")
+    if survey.run("distcc", "--version").ok:
+        return ok(str(survey.which("distcc")))
+    detail = "distcc_hosts is set, and no working distcc is on PATH"
+    return fail(detail, packages.install("distcc", survey.machine))

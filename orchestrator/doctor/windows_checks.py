@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from orchestrator.doctor import cleaning, packages
+from orchestrator.doctor import packages
+from orchestrator.doctor.folders import comparable, is_under
 from orchestrator.doctor.machine import scratch_near
 from orchestrator.doctor.msvc import compiler_in
 from orchestrator.doctor.results import NOT_NEEDED, Finding, fail, ok, warn
 from orchestrator.doctor.survey import Survey, complaint
 from orchestrator.doctor.tool_checks import program
+from orchestrator.doctor.windows_path import git_for_windows, is_mingw, is_strawberry
 from orchestrator.system.pythons import dotted, is_store_alias
 
 LONG_PATHS = (r"SYSTEM\CurrentControlSet\Control\FileSystem", "LongPathsEnabled")
@@ -30,7 +32,7 @@ def msvc(survey: Survey) -> Finding:
     if found is None:
         return fail("cl.exe does not start in the x64 developer environment", install)
     name = f"MSVC {dotted(found.version)} at {survey.which('cl')}"
-    if found.target != "x64" or "/hostx86/" in cleaning.comparable(survey.which("cl") or ""):
+    if found.target != "x64" or "/hostx86/" in comparable(survey.which("cl") or ""):
         return fail(f"{name} is not the 64-bit compiler for x64", install)
     minimum = survey.therock.minimum_versions.get("msvc", ())
     if found.version < minimum:
@@ -110,7 +112,7 @@ def code_page(survey: Survey) -> Finding:
 
 
 def bash(survey: Survey) -> Finding:
-    found = cleaning.comparable(survey.which("bash") or "")
+    found = comparable(survey.which("bash") or "")
     if "bash" in survey.therock.tools and ("/system32/" in found or is_store_alias(found)):
         detail = "the only bash is WSL's, which cannot run the build's scripts; Git brings one"
         return fail(detail, packages.install("bash", survey.machine))
@@ -121,18 +123,18 @@ def shadowing(survey: Survey) -> Finding:
     if not survey.therock.full_size:
         return NOT_NEEDED
     machine = survey.machine
-    git = cleaning.git_for_windows(machine)
-    if kept := list(filter(cleaning.is_mingw, machine.folders(survey.env["PATH"]))):
+    git = git_for_windows(machine)
+    if kept := list(filter(is_mingw, machine.folders(survey.env["PATH"]))):
         return warn(
             f"{kept[0]} stays last on PATH for a tool that only it has; its libm.a can break links",
             packages.install("perl" if git else "git", machine),
         )
     users = machine.folders(machine.env.get("PATH", ""))
-    moved = [f"{each} goes last" for each in users if cleaning.is_strawberry(each)]
+    moved = [f"{each} goes last" for each in users if is_strawberry(each)]
     moved += [
         f"{each} is left out"
         for each in users
-        if cleaning.is_mingw(each) and not (git and cleaning.is_under(each, [git]))
+        if is_mingw(each) and not (git and is_under(each, [git]))
     ]
     return ok("on the build's PATH, " + ", ".join(moved) if moved else "no MinGW is on PATH")
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.doctor.environment import build_environment
-from orchestrator.doctor.needs import Needs, needs_of
+from orchestrator.doctor.needs import Needs, needs_of, with_launchers
+from orchestrator.engine.ccache_choice import suits_ccache
 from orchestrator.engine.observe import observe, oldest_python
 from orchestrator.engine.request import read_request
 from orchestrator.sources.remote import with_mirrors
@@ -51,6 +52,8 @@ def needs_of_stages(setup: Setup, stages: Collection[Stage]) -> Needs:
     ]
     programs = tuple(name for app in setup.apps if app.name in names for name in app.programs)
     needs = replace(needs, downloads=tuple(downloads), programs=programs)
+    if suits_ccache(recipe):
+        needs = with_launchers(needs, setup.settings)
     if not recipe.sdk.prebuilt:
         return needs
     compiles = any(app.kind == "cmake" for app in setup.apps)

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 
 from orchestrator.doctor.checks import require_ready
 from orchestrator.doctor.environment import toolchain_identity
-from orchestrator.engine.ccache_choice import require_launchers
 from orchestrator.engine.decide import Decision, Seen, forecast
 from orchestrator.engine.observe import pin_the_rest
 from orchestrator.engine.pinning import Pins, store_lock
@@ -128,7 +127,6 @@ def _prepare_host(setup: Setup, to_run: Sequence[Stage], warnings: list[str]) ->
     env = base_environment(setup, needs)
     if any(stage.name in ("configure", "build") for stage in to_run):
         remember_toolchain(setup, toolchain_identity(needs, env))
-    require_launchers(setup.ccache, setup.settings, env)
     prepare_ccache(setup)
     with contextlib.suppress(OSError):
         os.utime(setup.tools)  # for `rock cache --prune`

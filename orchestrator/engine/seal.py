@@ -38,7 +38,7 @@ def signature_of(request: Request) -> str:
         [
             recipe_to_json(request.recipe),
             [str(request.workspace.root), str(settings.cache_dir), sys.executable],
-            [settings.ccache, bool(settings.ccache_remote or settings.distcc_hosts)],
+            settings.asks_for_ccache,
             [file_signature(path) for path in (lock_path(request.recipe.path), *own_patches)],
             [tree_signature(path) for path in (*folders, shipped_folder("patches"))],
             [_app_digests(reference) for reference in request.recipe.apps],

@@ -38,6 +38,12 @@ class Settings:
     ccache_remote: str | None = None
     distcc_hosts: str | None = None
 
+    @property
+    def asks_for_ccache(self) -> bool | None:
+        """None leaves the choice to rock."""
+        implied = True if self.ccache_remote or self.distcc_hosts else None
+        return implied if self.ccache is None else self.ccache
+
     def workspace_for(self, recipe_name: str) -> Path:
         return self.workspace or self.workspace_root / recipe_name
 

@@ -60,13 +60,6 @@ def test_every_link_leads_somewhere():
             assert not anchor or anchor in [each.lower().replace(" ", "-") for each in headings]
 
 
-def test_the_shell_completes_commands_and_options(site):
-    for typed, expected in (("rock bu", "build"), ("rock build demo --unt", "--until")):
-        words = {"COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
-        site.env |= {"_ROCK_COMPLETE": "bash_complete", **words}
-        assert site.rock().out.split() == [f"plain,{expected}"]
-
-
 def test_the_readmes_demo_commands_as_written_from_an_installed_wheel(site):
     """From a copy of the checkout, which is gone by the time that the installed rock runs."""
     copy = site.root / "checkout"

@@ -57,7 +57,9 @@ class StandIn(Machine):
             pip_tools=("dvc[s3]", "patchelf"),
             minimum_versions={"msvc": (19, 43), "rust": (1, 95)},
         )
-        self.needs = Needs(self.host, root / "w", therock, disk_gb=100, offline=True)
+        self.needs = Needs(
+            self.host, root / "w", therock, disk_gb=100, offline=True, ccache="advised"
+        )
 
     def need(self, **changes):
         self.needs = replace(self.needs, **changes)

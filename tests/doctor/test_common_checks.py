@@ -1,14 +1,16 @@
 import os
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from orchestrator.doctor import checks, resource_checks
 from orchestrator.doctor.checks import CHECK_IDS, not_ready, require_ready, run_checks
-from orchestrator.doctor.needs import needs_of
+from orchestrator.doctor.needs import needs_of, with_launchers
 from orchestrator.errors import PrerequisiteError, UsageError
 from orchestrator.system.pythons import Python
+from orchestrator.system.settings import load_settings
 from orchestrator.therock.tree import Tree
 from tests.doctor.machines import GB, posix_only, script, write
 
@@ -183,7 +185,7 @@ def test_pip_tools_are_rocks_to_install(linux, name):
 
 def test_an_unknown_check_cannot_be_skipped(linux):
     with pytest.raises(UsageError) as raised:
-        run_checks(linux.needs, ["disc"], linux)
+        run_checks(linux.needs, ["dsk"], linux)
     assert raised.value.hint == "Did you mean disk?"
 
 
@@ -218,3 +220,21 @@ def test_the_programs_that_apps_name(linux):
     assert linux.check("apps").status == "ok"
     linux.need(programs=("make", "ffmpeg"))
     assert (linux.check("apps").status, "ffmpeg" in linux.check("apps").fix) == ("fail", True)
+
+
+@pytest.mark.parametrize(
+    ("system", "given", "ccache", "distcc"),
+    [
+        ("linux", {}, "warn", "skip"),
+        ("linux", {"ccache": "off", "distcc_hosts": "pc"}, "skip", "skip"),
+        ("linux", {"ccache_remote": "redis://pc"}, "fail", "skip"),
+        ("linux", {"distcc_hosts": "pc"}, "fail", "fail"),
+        ("windows", {}, "skip", "skip"),
+        ("windows", {"ccache": "on", "distcc_hosts": "pc"}, "fail", "fail"),
+    ],
+)
+def test_ccache_and_distcc_are_missed_as_the_settings_say(request, system, given, ccache, distcc):
+    machine = request.getfixturevalue(system)
+    next(machine.root.rglob("ccache*")).unlink()
+    machine.needs = with_launchers(replace(machine.needs, ccache="unused"), load_settings(**given))
+    assert (machine.check("ccache").status, machine.check("distcc").status) == (ccache, distcc)

@@ -18,6 +18,7 @@ def test_a_ready_machine_passes_every_check(windows):
         "workspace-path",
         "downloads",
         "apps",
+        "distcc",
     }
 
 

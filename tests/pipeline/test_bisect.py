@@ -2,6 +2,10 @@ import sys
 
 import pytest
 
+from orchestrator.engine.bisect.search import Search, Trial
+from orchestrator.engine.request import read_request
+from orchestrator.errors import UsageError
+from orchestrator.system.settings import load_settings
 from tests.sites import SMALL, STALL, commit_edit, fork_miniature, git, wait_for
 
 KERNELS = "projects/rocrand/CMakeLists.txt"
@@ -61,8 +65,59 @@ def test_a_test_of_the_users_and_a_skipped_neighbour(site, history):
     found = site.rock("bisect", *site.here, *ends, "--test", test, "--json").json
     assert found["first_bad"] is None
     assert [suspect["commit"] for suspect in found["suspects"]] == history[4:6]
-    for mistake in (("--test", "a && b"), ("--test", "no-such-program"), ("--bad", history[1])):
-        site.rock("bisect", *site.here, *ends, *mistake, code=2)
+
+
+def test_a_mistake_is_refused_before_any_build(site, history):
+    for mistake, words in (
+        (("--test", "a && b"), "one program"),
+        (("--test", "no-such-program"), "not a program"),
+        (("--bad", history[1]), "not newer"),
+        (("--skip", "nothing"), "no commit"),
+        (("--set", "gpus.families=gfx110X-igp"), "Did you mean gfx110X-igpu"),
+        (("--set", "sdk.prebuilt=multi-arch"), "prebuilt"),
+    ):
+        ends = ("--good", history[2], "--bad", history[5])
+        assert words in site.rock("bisect", *site.here, *ends, *mistake, code=2).err
+    assert not site.workspace.exists()
+
+
+@pytest.fixture
+def search(site, history):
+    """Runs the search with verdicts from a function of the commit's number, in place of builds."""
+
+    def run(verdict_at, skip=()):
+        request = read_request(str(site.recipe), (), load_settings(cache_dir=site.cache))
+
+        def judge(commit):
+            run.tried.append(history.index(commit))
+            return Trial(commit, verdict_at(run.tried[-1]), "so it is")
+
+        run.tried = []
+        found = Search(request, history[0], history[8], [], site.root / "b", skip)
+        return [
+            history.index(each["commit"]) for each in found.run(judge, lambda *_: None).suspects
+        ]
+
+    return run
+
+
+@pytest.mark.parametrize("first_bad", [1, 5, 8])
+def test_an_end_is_built_only_if_no_other_commit_got_its_verdict(search, first_bad):
+    assert search(lambda number: "bad" if number >= first_bad else "good") == [first_bad]
+    assert {0, 8} & set(search.tried) == {1: {0}, 5: set(), 8: {8}}[first_bad]
+
+
+@pytest.mark.parametrize(("always", "end"), [("bad", "good"), ("good", "bad"), ("skip", "good")])
+def test_a_verdict_that_never_varies_blames_no_commit(search, always, end):
+    with pytest.raises(UsageError, match=f"is not {end} here"):
+        search(lambda _: always)
+    assert len(search.tried) <= 4
+    assert search(lambda number: "bad" if number >= 5 else "good") == [5]
+
+
+def test_a_commit_that_the_user_skips_is_not_built(search, history):
+    assert search(lambda number: "bad" if number >= 5 else "good", [history[4][:10]]) == [4, 5]
+    assert 4 not in search.tried
 
 
 def test_plan_against_another_commit(site, history):

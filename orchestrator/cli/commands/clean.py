@@ -8,7 +8,9 @@ from orchestrator.cli.output import json_option, print_json
 
 @click.command("clean", short_help="Free the disk space that a build takes.")
 @optional_recipe_options
-@click.option("--stage", "stages", metavar="STAGE", multiple=True, help="Only what it made.")
+@click.option(
+    "--stage", "stages", metavar="STAGE", multiple=True, help="Only what it made. Repeatable."
+)
 @click.option("--all", "everything", is_flag=True, help="The sources, logs and wheelhouse too.")
 @click.option("--dry-run", is_flag=True, help="Only list what would go.")
 @yes_option

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from orchestrator.cli.options import optional_recipe_options
+from orchestrator.cli.options import optional_recipe_options, skip_check_option
 from orchestrator.cli.output import ask, console, json_option, print_json
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @optional_recipe_options
 @click.option("--fix", is_flag=True, help="Show the machine-wide changes, ask, and make them.")
 @click.option("--yes", "-y", is_flag=True, help="With --fix, do not ask.")
-@click.option("--skip-check", metavar="ID", multiple=True, help="Leave a check out. Repeatable.")
+@skip_check_option
 @click.option("--offline", is_flag=True, help="Do not try the download hosts.")
 @json_option
 @click.pass_context
@@ -34,7 +34,7 @@ def command(
     workspace: str | None,
     fix: bool,
     yes: bool,
-    skip_check: tuple[str, ...],
+    skip_checks: tuple[str, ...],
     offline: bool,
     as_json: bool,
 ) -> None:
@@ -50,7 +50,7 @@ def command(
 
     if overrides and reference is None:
         ctx.fail("--set changes a recipe, and none was given.")
-    settings = load_settings(workspace=workspace, offline=offline or None, skip_checks=skip_check)
+    settings = load_settings(workspace=workspace, offline=offline or None, skip_checks=skip_checks)
     needs, unread = _needs(reference, overrides, settings)
     machine = Machine()
     out = console(stderr=as_json)
@@ -88,13 +88,15 @@ def _needs(
     reference: str | None, overrides: tuple[str, ...], settings: "Settings"
 ) -> "tuple[Needs, list[Check]]":
     """If TheRock's files cannot be had, a check says so and all else is still reported."""
-    from orchestrator.doctor.needs import general_needs, unread_tree_needs
+    from orchestrator.doctor.needs import general_needs, unread_tree_needs, with_launchers
     from orchestrator.doctor.results import Check
     from orchestrator.errors import FetchError, PrerequisiteError
 
     if reference is None:
         workspace = settings.workspace_for("recipe")
-        return general_needs(workspace, settings.offline, settings.mirrors), []
+        return with_launchers(
+            general_needs(workspace, settings.offline, settings.mirrors), settings
+        ), []
 
     from orchestrator.engine.preflight import needs_for
     from orchestrator.recipe.loading import load_recipe
@@ -103,7 +105,9 @@ def _needs(
         return needs_for(reference, overrides, settings), []
     except (FetchError, PrerequisiteError) as error:
         detail = f"TheRock could not be read, so a usual build is assumed: {error.message}"
-        needs = unread_tree_needs(load_recipe(reference, overrides), settings)
+        needs = with_launchers(
+            unread_tree_needs(load_recipe(reference, overrides), settings), settings
+        )
         return needs, [Check("therock", "fail", detail, error.hint or "Check therock.repo.")]
 
 

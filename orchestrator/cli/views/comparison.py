@@ -1,13 +1,14 @@
-"""What moving a pin changes, as lines."""
+"""What differs between commits of TheRock, as lines."""
 
 from collections.abc import Iterator, Mapping
 
+from orchestrator.engine.bisect.search import Found
 from orchestrator.engine.comparison import Changes, Comparison
 
 _COMPILER = {"yes": "can be reused", "no": "is built again", "maybe": "may be reused"}
 
 
-def submodule_lines(bumps: Changes) -> Iterator[str]:
+def _submodule_lines(bumps: Changes) -> Iterator[str]:
     for path, bump in bumps.items():
         yield f"  {path}: " + " -> ".join(str(bump[end] or "none")[:10] for end in ("from", "to"))
 
@@ -37,4 +38,12 @@ def comparison_lines(label: str, change: Comparison) -> Iterator[str]:
         verdict = _COMPILER[change.compiler_reusable or "no"]
         yield f"The compiler {verdict}{reasons and ':'}{reasons}"
     yield f"Submodules:{'' if change.submodules else ' the same'}"
-    yield from submodule_lines(change.submodules)
+    yield from _submodule_lines(change.submodules)
+
+
+def suspect_lines(found: Found) -> Iterator[str]:
+    several = " is one of these; the earlier ones were skipped"
+    yield f"\nThe first bad commit{'' if found.first_bad else several}:"
+    yield from (f"  {each['commit']} {each['subject']}" for each in found.suspects)
+    yield "Submodule bumps:" if found.submodules else "No submodule moved."
+    yield from _submodule_lines(found.submodules)

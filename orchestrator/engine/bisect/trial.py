@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from orchestrator.engine.bisect import Trial
+from orchestrator.engine.bisect.search import Trial
 from orchestrator.engine.build import build
 from orchestrator.engine.install import install
 from orchestrator.engine.progress import Listener
@@ -66,7 +66,7 @@ class Judge:
             return Trial(commit, "skip" if self.test else "bad", reason)
         if error.kind in _FAULTS_OF_A_COMMIT:
             return Trial(commit, "skip", reason)
-        error.hint += "\nNo commit is blamed for this. The same command goes on with the search."
+        error.hint += f"\n{_not_blamed(commit)}"
         raise error
 
     def _test(self, commit: str, request: Request) -> Trial:
@@ -103,7 +103,7 @@ class Judge:
             limits=Limits(settings.hang_timeout, settings.stage_timeout),
             record=workspace.state / "running" / "bisect.json",
         )
-        code, hint = outcome.exit_code, "No commit is blamed. The same command goes on."
+        code, hint = outcome.exit_code, _not_blamed(commit)
         if outcome.end in ("hung", "timed-out"):
             raise HangError(f"the test hung at {commit[:10]}", hint, log=log)
         if code is None or code in (126, 127):
@@ -112,6 +112,13 @@ class Judge:
         return Trial(
             commit, "good" if code == 0 else "skip" if code == _SKIP_CODE else "bad", reason
         )
+
+
+def _not_blamed(commit: str) -> str:
+    return (
+        "No commit is blamed for this. The same command goes on with the search; "
+        f"to pass over this commit, add --skip {commit[:10]}."
+    )
 
 
 def _on_gpu(commit: str, venv: Venv) -> Trial:

@@ -1,10 +1,10 @@
-"""Finds the first bad commit of TheRock, with git's own bisect."""
+"""Chooses the commits to try, with git's own bisect, and remembers the verdicts."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NoReturn
 
 from orchestrator.engine.comparison import Changes, changed
 from orchestrator.engine.pinning import Pins
@@ -18,6 +18,8 @@ from orchestrator.system.files import read_json, remove, write_json
 from orchestrator.system.git import Repository
 
 _FORMAT = 1
+# If this many commits give no verdict and none has given one, the fault may not be theirs.
+_SKIPS_TO_DOUBT = 3
 Verdict = Literal["good", "bad", "skip"]
 
 
@@ -34,13 +36,19 @@ class Found:
 
     suspects: list[dict[str, str]]
     submodules: Changes
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[Trial]
+
+    @property
+    def first_bad(self) -> str | None:
+        return self.suspects[0]["commit"] if len(self.suspects) == 1 else None
 
 
 class Search:
     """Only the verdicts are stored. git's state is made anew from them, so no stop can spoil it."""
 
-    def __init__(self, request: Request, good: str, bad: str, test: object, folder: Path) -> None:
+    def __init__(
+        self, request: Request, good: str, bad: str, test: object, folder: Path, skip: Sequence[str]
+    ) -> None:
         moved = [at_commit(request, ref) for ref in (good, bad)]
         self.good, self.bad = (Pins(each, Lock()).therock().commit for each in moved)
         self._mirror = Mirror(request.recipe.therock.repo, request.settings)
@@ -55,6 +63,7 @@ class Search:
                 f"--bad {bad} is not newer than --good {good}",
                 "rock finds where something broke, so the good commit comes first.",
             )
+        self._skipped = {history.resolve(ref) or _unknown(ref) for ref in skip}
         self.commits = int(
             history.run("rev-list", "--count", "--first-parent", self.bad, f"^{self.good}")
         )
@@ -68,33 +77,63 @@ class Search:
     def run(self, judge: Callable[[str], Trial], tell: Callable[[Trial, bool], None]) -> Found:
         """`tell` also learns whether a verdict is remembered from before an interruption."""
         known = dict((read_json(self._record) or {}).get("verdicts", {}))
-        git, trials = self._start(), list[Trial]()
+        git, trials = self._start(), dict[str, Trial]()
+
+        def attempt(commit: str) -> Trial:
+            if commit in self._skipped:
+                known[commit] = ["skip", "as you asked"]
+            remembered = commit in known and commit not in self._skipped
+            trial = trials[commit] = (
+                Trial(commit, *known[commit]) if commit in known else judge(commit)
+            )
+            known[commit] = [trial.verdict, trial.reason]
+            write_json(self._record, {"format": _FORMAT, "verdicts": known})
+            tell(trial, remembered)
+            return trial
+
         while True:
             goods = git.run("for-each-ref", "--format=^%(objectname)", "refs/bisect/good-*").split()
             left = git.run("rev-list", "--first-parent", "refs/bisect/bad", *goods).split()
             commit = git.resolve("BISECT_HEAD") or ""
             # git stays on a commit that it knows once it has nothing more to ask.
-            if commit in (self.bad, self.good, *(trial.commit for trial in trials)):
+            if commit in (self.bad, self.good, *trials):
                 break
-            remembered = commit in known
-            trials.append(Trial(commit, *known[commit]) if remembered else judge(commit))
-            known[commit] = [trials[-1].verdict, trials[-1].reason]
-            write_json(self._record, {"format": _FORMAT, "verdicts": known})
-            tell(trials[-1], remembered)
             git.ask(
-                "bisect", trials[-1].verdict, commit
-            )  # it fails when only skipped ones are left
+                "bisect", attempt(commit).verdict, commit
+            )  # fails when only skipped ones are left
+            if self._verdicts(trials) == ["skip"] * _SKIPS_TO_DOUBT:
+                self._check_end("good", attempt)
+        # A test that always fails, or never does, would put the blame on an end of the range.
+        verdicts = self._verdicts(trials)
+        if verdicts and "good" not in verdicts:
+            self._check_end("good", attempt)
+        if "good" in verdicts and "bad" not in verdicts:
+            self._check_end("bad", attempt)
         self.forget()
         if not left:
             raise UsageError(
-                f"it is already bad at {trials[-1].commit[:8]}, where --good branches off",
+                f"it is already bad at {next(iter(trials))[:8]}, where --good branches off",
                 "Name an older good commit.",
             )
         suspects = [
             {"commit": each, "subject": git.run("log", "-1", "--format=%s", each)} for each in left
         ]
-        return Found(
-            suspects[::-1], changed(self._links(f"{left[-1]}^"), self._links(left[0])), trials
+        bumps = changed(self._links(f"{left[-1]}^"), self._links(left[0]))
+        return Found(suspects[::-1], bumps, list(trials.values()))
+
+    def _verdicts(self, trials: Mapping[str, Trial]) -> list[Verdict]:
+        return [trial.verdict for commit, trial in trials.items() if commit not in self._skipped]
+
+    def _check_end(self, end: Literal["good", "bad"], attempt: Callable[[str], Trial]) -> None:
+        trial = attempt(getattr(self, end))
+        if trial.commit in self._skipped or (trial.verdict == "good") == (end == "good"):
+            return
+        self.forget()
+        cause = "the test or this machine" if end == "good" else "the test"
+        raise UsageError(
+            f"--{end} {trial.commit[:10]} is not {end} here: {trial.reason}",
+            f"No commit is blamed. Check {cause}, or name another --{end} commit.",
+            kind="bisect-ends",
         )
 
     def _start(self) -> Repository:
@@ -109,3 +148,7 @@ class Search:
     def _links(self, commit: str) -> dict[str, str]:
         entries = self._repository.entries(commit)
         return {path: each.object_id for path, each in entries.items() if each.is_submodule}
+
+
+def _unknown(ref: str) -> NoReturn:
+    raise UsageError(f'--skip: TheRock has no commit "{ref}"', "Give its id as rock printed it.")

@@ -1,0 +1,59 @@
+"""`rock bisect` from start to end."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from orchestrator.engine.bisect.search import Found, Search, Trial
+from orchestrator.engine.bisect.trial import Judge, split_test
+from orchestrator.engine.observe import observe
+from orchestrator.engine.progress import Listener
+from orchestrator.engine.request import Request, at_commit
+from orchestrator.engine.workspaces import holding
+from orchestrator.errors import UsageError
+from orchestrator.system.interrupts import interrupts_as_keyboard
+from orchestrator.system.workspace_lock import workspace_lock
+
+
+def in_own_workspace(request: Request) -> Request:
+    """So that the recipe's finished build stays."""
+    root = request.settings.workspace_for(f"{request.recipe.name}-bisect")
+    return replace(request, settings=replace(request.settings, workspace=root))
+
+
+def bisect(
+    request: Request,
+    make_view: Callable[[], Listener],
+    say: Callable[[str], None],
+    *,
+    good: str,
+    bad: str,
+    test: str | None,
+    skip: Sequence[str],
+    restart: bool,
+    yes: bool,
+) -> Found:
+    if request.faults:
+        raise request.faults
+    if request.recipe.sdk.prebuilt:
+        message = "this recipe's SDK is prebuilt, so TheRock's commit changes nothing in it"
+        raise UsageError(message, "Bisect a recipe that compiles ROCm.")
+    workspace, argv = request.workspace, split_test(test)
+    folder = workspace.state / "bisect"
+
+    def tell(trial: Trial, remembered: bool) -> None:
+        say(f"{trial.commit[:10]}: {trial.verdict}{' (from before)' * remembered}: {trial.reason}")
+
+    with interrupts_as_keyboard():
+        search = Search(request, good, bad, argv, folder, skip)
+        # A mistake in the recipe would have every commit skipped.
+        observe(at_commit(request, search.good))
+        say(
+            f"{search.commits} commits to search, in about {search.builds} builds, "
+            f"in {workspace.root}"
+        )
+        with holding(workspace):
+            has_searched_here = (folder / "git").exists()
+        with workspace_lock(folder / "lock"):
+            if restart:
+                search.forget()
+            return search.run(Judge(request, argv, make_view, say, yes or has_searched_here), tell)
