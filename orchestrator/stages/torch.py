@@ -54,7 +54,7 @@ def version_suffix(setup: Setup, pytorch: PyTorch) -> str:
 
 def plan_torch_env(setup: Setup) -> Stage:
     venv = setup.workspace.torch_env
-    packages = [*SEED_PACKAGES, *sdk_requirements(setup)]
+    install = partial(install_local, setup, venv, sdk_folder(setup))
     finished = Mark(venv, "finished")
     return Stage(
         "torch-env",
@@ -64,7 +64,9 @@ def plan_torch_env(setup: Setup) -> Stage:
         actions=(
             Call("remove the old venv", lambda _: remove(venv)),
             create_venv(setup, venv),
-            install_local(setup, venv, sdk_folder(setup), packages),
+            install(SEED_PACKAGES),
+            # The seeds can build the `rocm` sdist, so pip need not install them a second time.
+            install(["--no-build-isolation", *sdk_requirements(setup)]),
             # Unpacks the headers now: a stop during a later first use would leave half of them.
             Run((_python(setup), "-m", "rocm_sdk", "path", "--root"), setup.workspace.root),
             Call("mark the venv as finished", lambda _: finished.set()),
