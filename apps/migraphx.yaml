@@ -8,7 +8,8 @@ source:
   repo: https://github.com/ROCm/AMDMIGraphX.git
   ref: develop
 features: [blas, miopen]
-programs: [make]
+# The module is silently left out for a Python that lacks the second.
+programs: [make, "python{python_version}-config"]
 requirements:
   - https://github.com/ROCm/rbuild/archive/6b12f6a10c85a6fc2c0b906da6478d92b4957e29.tar.gz
 env:
@@ -27,6 +28,5 @@ defines:
   CPACK_GENERATOR: TGZ
 build_targets: [package]
 collect: ["*.tar.gz"]
-# The module is silently left out for a Python whose pythonX.Y-config is not on PATH.
 check: ["{python}", -c, "import sys; sys.path.insert(0, sys.argv[1]); import migraphx", "{output}/lib"]
 gpu_check: ["{output}/bin/migraphx-driver", verify, --test, --gpu]

@@ -41,7 +41,7 @@ def run_build(
     view = choose_view(to_stderr=as_json, verbose=verbose)
     scope = Scope(until, redo, fetch_only)
     run = build(request, view, scope, yes=yes)
-    print_outcome(run, to_stderr=as_json)
+    print_outcome(run, to_stderr=as_json, fetch_only=fetch_only)
     if as_json:
         print_json(run.to_json())
     return run.error.exit_code if run.error else 0

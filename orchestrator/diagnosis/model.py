@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+UNKNOWN_FIX = (
+    "Start from the first error. `rock doctor` checks this machine, and others may have "
+    "reported it at https://github.com/ROCm/TheRock/issues"
+)
+
 
 class Retry(Enum):
     NEVER = "never"
@@ -37,6 +42,12 @@ class Excerpt:
     @property
     def text(self) -> str:
         return self.lines[self.index]
+
+    @property
+    def summary(self) -> str:
+        """CMake's message is on the line below its heading."""
+        end = self.index + 1 + self.text.endswith(":")
+        return " ".join(line.strip() for line in self.lines[self.index : end])
 
     def to_json(self) -> dict[str, Any]:
         return {"line": self.line, "text": self.text, "lines": list(self.lines)}

@@ -1,6 +1,6 @@
 """Whether a recipe can give its apps what they need."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from orchestrator.errors import Problem
@@ -8,13 +8,14 @@ from orchestrator.recipe.apps import App
 from orchestrator.recipe.model import Recipe
 from orchestrator.stages.apps import stage_names
 from orchestrator.stages.pipeline import STAGE_NAMES
+from orchestrator.stages.setup import is_unpacked_sdk
 from orchestrator.system.host import Host
 from orchestrator.system.suggestions import did_you_mean
 from orchestrator.wheels.channels import channels
 
 
 def app_problems(
-    recipe: Recipe, apps: Sequence[App], host: Host, features: Sequence[str]
+    recipe: Recipe, apps: Sequence[App], host: Host, features: Sequence[str], known: Collection[str]
 ) -> Iterator[Problem]:
     taken, prebuilt = {name.lower() for name in STAGE_NAMES}, recipe.sdk.prebuilt
     for index, app in enumerate(apps):
@@ -27,12 +28,18 @@ def app_problems(
         if host not in app.hosts:
             message = f"{app.name} can be built on {' and '.join(app.hosts)} only, not on {host}"
             yield Problem(position, message, "Take it out of `apps`.")
+        elif unknown := [name for name in app.features if name not in known]:
+            message = f'{app.name} needs "{unknown[0]}", which is no feature of this TheRock'
+            yield Problem(position, message, did_you_mean(unknown[0], known, "It has"))
         elif not prebuilt and (lacking := [name for name in app.features if name not in features]):
             message = f"{app.name} needs {', '.join(lacking)}, which this recipe does not build"
             yield Problem(position, message, "Add that to components.enable.")
         if app.kind == "python" and not (recipe.pytorch or prebuilt):
             hint = "Add `pytorch: {}`, or name prebuilt wheels in sdk.prebuilt."
             yield Problem(position, f"{app.name} needs PyTorch", hint)
+        elif app.kind == "python" and prebuilt and is_unpacked_sdk(prebuilt):
+            message = f"{app.name} needs wheels, and {prebuilt} is an unpacked SDK"
+            yield Problem(position, message, "Name a channel or a wheelhouse in sdk.prebuilt.")
 
 
 def prebuilt_problems(recipe: Recipe) -> Iterator[Problem]:

@@ -45,7 +45,7 @@ def _difference(before: Collection[str], after: Collection[str]) -> dict[str, li
 
 
 def compare(old: Setup, request: Request, commit: str, host: Host | None) -> Comparison:
-    moved = at_commit(request, commit)
+    moved = at_commit(request, commit, "--against")
     pins = Pins(moved, stored_lock(moved))
     tree = pins.therock()
     result = Comparison(tree.commit, changed(old.tree.submodule_commits, tree.submodule_commits))
@@ -66,7 +66,8 @@ def compare(old: Setup, request: Request, commit: str, host: Host | None) -> Com
         *({each.name: each.state for each in previewed(s.tree, s.patches)} for s in (old, new))
     )
     result.packaging = changed({"split": before.split}, {"split": after.split})
-    _compare_compilers(result, old, new)
+    if not new.recipe.sdk.prebuilt:
+        _compare_compilers(result, old, new)
     return result
 
 

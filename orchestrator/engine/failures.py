@@ -1,11 +1,11 @@
 """What a failed command means: the error for the user, and whether trying again can help."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator.diagnosis.analysis import diagnose, last_url
-from orchestrator.diagnosis.model import Diagnosis, Retry
+from orchestrator.diagnosis.model import UNKNOWN_FIX, Diagnosis, Retry
 from orchestrator.engine.attempt import CommandFailedError
 from orchestrator.errors import HangError, InterruptError, PrerequisiteError, RockError
 from orchestrator.stages.model import Stage
@@ -36,7 +36,7 @@ def judge(setup: Setup, stage: Stage, failed: CommandFailedError, attempt: int) 
         return Failure(PrerequisiteError(message, hint, kind="disk-full", log=log))
     if outcome.end in ("hung", "timed-out"):
         return _stalled(setup, stage, failed, attempt)
-    diagnosis = diagnose(log, start=failed.offset)
+    diagnosis = _for_stage(diagnose(log, start=failed.offset), stage)
     finding = next(iter(diagnosis.findings), None)
     where = f" in {diagnosis.project}" if diagnosis.project else ""
     program = Path(failed.command.argv[0]).name
@@ -45,16 +45,23 @@ def judge(setup: Setup, stage: Stage, failed: CommandFailedError, attempt: int) 
         if outcome.exit_code is None
         else f"exit code {outcome.exit_code}"
     )
-    cause = (
-        finding.cause if finding else diagnosis.first_error.text if diagnosis.first_error else ""
-    )
+    cause = finding.cause if finding else diagnosis.first_error and diagnosis.first_error.summary
     error = stage.failure(
         f"stage {stage.name} failed{where} ({how})" + (f": {cause}" if cause else ""),
-        finding.fix if finding else "No rule of rock's fits this failure; start from the log.",
+        finding.fix if finding else stage.fixes.get("") or UNKNOWN_FIX,
         kind=finding.kind if finding else None,
         log=log,
     )
     return Failure(error, diagnosis.retry, diagnosis)
+
+
+def _for_stage(diagnosis: Diagnosis, stage: Stage) -> Diagnosis:
+    findings = (
+        replace(finding, fix=fix)
+        for finding in diagnosis.findings
+        if (fix := stage.fixes.get(finding.kind, finding.fix))
+    )
+    return replace(diagnosis, findings=tuple(findings))
 
 
 def _stalled(setup: Setup, stage: Stage, failed: CommandFailedError, attempt: int) -> Failure:

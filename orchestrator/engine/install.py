@@ -169,6 +169,6 @@ class _Commands:
             raise HangError("pip hung", "Check your connection, and run it again.", log=self.log)
         if not outcome.ok:
             diagnosis = diagnose(self.log, start=start)
-            cause = diagnosis.first_error.text if diagnosis.first_error else outcome.end
+            cause = diagnosis.first_error.summary if diagnosis.first_error else outcome.end
             fix = diagnosis.findings[0].fix if diagnosis.findings else "Start from the log."
             raise FetchError(f"the install failed: {cause}", fix, log=self.log)

@@ -20,6 +20,7 @@ from orchestrator.stages.setup import Interpreter, Setup
 from orchestrator.stages.workspace import Workspace
 from orchestrator.system.host import Host, current_host
 from orchestrator.system.pythons import dotted, find_python, version_to_install
+from orchestrator.therock.features import read_features
 from orchestrator.therock.options import has_build_target
 from orchestrator.therock.packaging import packager_python
 from orchestrator.therock.pytorch import review_flash_attention
@@ -128,7 +129,8 @@ def _review(
         selection = select(recipe, tree, host)
     except RecipeError as error:
         raise RecipeError([*problems, *error.problems]) from None
-    problems += app_problems(recipe, apps, host, selection.features)
+    known = read_features(tree, host, selection.probed_defines)
+    problems += app_problems(recipe, apps, host, selection.features, known)
     flash_problems, warnings = review_flash_attention(recipe, tree, host, selection.targets)
     if problems or flash_problems:
         raise RecipeError([*problems, *flash_problems])

@@ -67,13 +67,12 @@ class Pins:
 
     def _resolve(self, repo: str, ref: str, key: str, has_history: bool) -> str:
         mirror = Mirror(repo, self._settings)
-        if (
-            self._settings.offline
-            and not is_local(repo)
-            and (known := mirror.repository.resolve(ref))
-        ):
-            return known
+        if self._settings.offline and not is_local(repo):
+            known = mirror.last_seen(ref) or mirror.repository.resolve(ref)
+            if known:
+                return known
         if commit := remote_commit(repo, ref, self._settings):
+            mirror.note_seen(ref, commit)
             return commit
         hint = "Give a branch, a tag or a commit of 40 digits."
         if has_history:

@@ -11,6 +11,7 @@ from orchestrator.engine.ccache_choice import suits_ccache
 from orchestrator.engine.observe import observe, oldest_python
 from orchestrator.engine.request import read_request
 from orchestrator.sources.remote import with_mirrors
+from orchestrator.stages.app_place import AppPlace
 from orchestrator.stages.model import Stage
 from orchestrator.stages.pipeline import plan_stages
 from orchestrator.stages.setup import Setup
@@ -50,7 +51,8 @@ def needs_of_stages(setup: Setup, stages: Collection[Stage]) -> Needs:
         # Archives come with `fetch`. The uncertain ones are what projects download by themselves.
         if each.through_git or ("fetch" if each.certain else "build") in names
     ]
-    programs = tuple(name for app in setup.apps if app.name in names for name in app.programs)
+    places = [AppPlace(setup, app) for app in setup.apps if app.name in names]
+    programs = tuple(place.fill(name) for place in places for name in place.app.programs)
     needs = replace(needs, downloads=tuple(downloads), programs=programs)
     if suits_ccache(recipe):
         needs = with_launchers(needs, setup.settings)

@@ -1,12 +1,13 @@
 """What the user asked for."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from orchestrator.errors import RecipeError
+from orchestrator.errors import Position, RecipeError, UsageError
 from orchestrator.recipe.loading import load_leniently
 from orchestrator.recipe.model import Recipe
+from orchestrator.recipe.values import BadValueError, git_ref
 from orchestrator.stages.workspace import Workspace
 from orchestrator.system.settings import Settings
 
@@ -43,6 +44,12 @@ def read_request(reference: str, overrides: tuple[str, ...], settings: Settings)
     )
 
 
-def at_commit(request: Request, commit: str) -> Request:
-    override = f"therock.commit={json.dumps(commit)}"
-    return read_request(request.reference, (*request.overrides, override), request.settings)
+def at_commit(request: Request, commit: str, option: str = "the commit") -> Request:
+    """`option` is where the user gave it, for messages."""
+    try:
+        override = f"therock.commit={json.dumps(git_ref(commit))}"
+    except BadValueError as error:
+        raise UsageError(f"{option}: {error.message}", error.hint) from None
+    moved = read_request(request.reference, (*request.overrides, override), request.settings)
+    positions = {**moved.recipe.positions, "therock.commit": Position(option)}
+    return replace(moved, recipe=replace(moved.recipe, positions=positions))

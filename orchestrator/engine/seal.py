@@ -51,7 +51,7 @@ def _app_digests(reference: str) -> list[str]:
     from orchestrator.recipe.apps import load_app
 
     app = load_app(reference)
-    return [app.digest(of_checks=True), app.digest(of_checks=False)]
+    return [repr(app), app.digest(of_checks=True), app.digest(of_checks=False)]
 
 
 def _is_diff(path: Path) -> bool:

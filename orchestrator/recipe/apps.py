@@ -1,7 +1,7 @@
 """An app's file: what to build or install on top of the SDK and the wheels."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import reduce
 from pathlib import Path
@@ -16,9 +16,14 @@ from orchestrator.system.digests import digest_of, sha256_of
 from orchestrator.system.suggestions import did_you_mean
 
 APP_FORMAT = 1
-PLACEHOLDERS = ("sdk", "targets", "source", "build", "deps", "output", "python", "exe", "here")
+PLACEHOLDERS = (
+    *("sdk", "targets", "source", "build", "deps", "output"),
+    *("python", "python_version", "exe", "here"),
+)
 PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 _MOST_LAYERS = 10
+_USES = ("launch", "check", "gpu_check")
+_WITHOUT_EFFECT = ("about", "hosts", "features", "programs", "source")
 
 Command = tuple[str, ...]
 
@@ -61,9 +66,12 @@ class App:
     windows: OnOneHost = field(default_factory=OnOneHost)
 
     def digest(self, *, of_checks: bool) -> str:
-        """Of its checks or of all else, with the content of the files that those name."""
-        names = [each.name for each in fields(self) if each.name.endswith("check") == of_checks]
-        parts = {name: getattr(self, name) for name in names if name != "about"}
+        """Of how it is launched and checked, or of how it is made, with the files that those name.
+
+        The source is left out: its stage goes by the commit.
+        """
+        names = [each.name for each in fields(self) if (each.name in _USES) == of_checks]
+        parts = {name: getattr(self, name) for name in names if name not in _WITHOUT_EFFECT}
         commands = (
             (self.check, self.gpu_check) if of_checks else (*self.prepare, self.requirement_files)
         )
@@ -92,7 +100,7 @@ def load_app(reference: str) -> App:
         raise RecipeError(problems)
     del found["format"]
     app = App(**{"name": values.folder_name_like(path.stem), **found})
-    if mistakes := _mistakes(app, root):
+    if mistakes := list(_mistakes(app, root)):
         raise RecipeError(mistakes)
     return app
 
@@ -101,16 +109,22 @@ def _file_of(reference: str) -> Path:
     return locations.shipped_apps().get(reference) or Path(reference)
 
 
-def _mistakes(app: App, root: Node) -> list[Problem]:
-    if app.kind == "cmake":
-        needed = "a cmake app needs a source", "Add `source:` with its `repo` and `ref`."
-        return [] if app.source else [Problem(root.position, *needed)]
+def _mistakes(app: App, root: Node) -> Iterator[Problem]:
     written = root.value if isinstance(root.value, dict) else {}
-    return [
-        Problem(written[name].key_position, f"{name} is for cmake apps", "Take it out.")
-        for name in ("defines", "build_targets", "collect", "relocatable", "sdk_data")
-        if getattr(app, name)
-    ]
+    if app.kind == "python":
+        for name in ("defines", "build_targets", "collect", "relocatable", "sdk_data"):
+            if getattr(app, name):
+                yield Problem(
+                    written[name].key_position, f"{name} is for cmake apps", "Take it out."
+                )
+        return
+    if not app.source:
+        hint = "Add `source:` with its `repo` and `ref`."
+        yield Problem(root.position, "a cmake app needs a source", hint)
+    if app.sdk_data and not app.relocatable:
+        message = "sdk_data is copied only for an app that is relocatable"
+        hint = "Set relocatable to true, or sdk_data to null."
+        yield Problem(written["sdk_data"].key_position, message, hint)
 
 
 def _template(text: str, folder: Path) -> str:
@@ -125,6 +139,14 @@ def _requirement(text: str, folder: Path) -> str:
     if text.startswith("-"):
         raise values.BadValueError(f"pip would take {shown(text)} as an option")
     return _template(text, folder)
+
+
+def _requirement_file(text: str, folder: Path) -> str:
+    filled = _requirement(text, folder)
+    if not re.match(r"[{/\\]|\w+:", filled):
+        hint = f"Write {{here}}/{text} for one beside this file, or {{source}}/{text}."
+        raise values.BadValueError(f"{shown(text)} does not say which folder it is in", hint)
+    return filled
 
 
 def _pattern(text: str) -> str:
@@ -157,8 +179,13 @@ def _format(text: str) -> int:
 _EXTENDS = Scalar("an app's name or path", locations.app, {"type": "string"})
 _TEXT = text_kind("text", values.one_line)
 _WORD = Scalar("text", _template, {"type": "string"})
-_COMMAND = ListOf("a command, as a list of words", _WORD, at_least_one=True, unique=False)
+_COMMAND = ListOf(
+    "a command, as a list of words", _WORD, at_least_one=True, unique=False, bracketed=True
+)
 _REQUIREMENTS = ListOf("a list of requirements", Scalar("text", _requirement, {"type": "string"}))
+_REQUIREMENT_FILES = ListOf(
+    "a list of files", Scalar("a path", _requirement_file, {"type": "string"})
+)
 _PATTERNS = ListOf("a list of patterns", text_kind("a pattern", _pattern))
 _ENV = Field("env", MapOf("a map", values.variable_name, _WORD), "Variables for its commands.")
 _DEFINES = Field("defines", MapOf("a map", _cmake_name, _WORD), "Passed as `-DNAME=value`.")
@@ -178,10 +205,10 @@ APP = Section(
         Field("hosts", ListOf("a list", _one_of("linux", "windows")), "Where it can be built."),
         Field("source", Section(Origin, _ORIGIN), "What is cloned."),
         Field("features", FEATURES, "The parts of ROCm that it needs."),
-        Field("programs", ListOf("a list", _TEXT), "What must be on PATH."),
+        Field("programs", ListOf("a list", _WORD), "What must be on PATH."),
         _ENV,
         Field("requirements", _REQUIREMENTS, "Installed with pip in its venv."),
-        Field("requirement_files", _REQUIREMENTS, "The same, from files."),
+        Field("requirement_files", _REQUIREMENT_FILES, "The same, from files."),
         Field("without_dependencies", _REQUIREMENTS, "The same, with `--no-deps`."),
         Field("prepare", ListOf("a list of commands", _COMMAND, unique=False), "Run after that."),
         _DEFINES,

@@ -74,11 +74,14 @@ class ListOf:
     """Items may also be written in one text, between semicolons, commas or spaces."""
     at_least_one: bool = False
     unique: bool = True
+    bracketed: bool = False
+    """A single text is refused, where it would be taken for several items."""
 
     def read(self, node: Node, key: str, reading: Reading) -> tuple[Any, ...] | None:
-        if isinstance(node.value, dict):
+        if isinstance(node.value, dict) or (self.bracketed and isinstance(node.value, str)):
             hint = "Write [one, two], or start each line with a dash and a space."
-            reading.refuse(node.position, key, f"expected a list, not {node.shape}", hint)
+            wanted = self.label if self.bracketed else "a list"
+            reading.refuse(node.position, key, f"expected {wanted}, not {node.shape}", hint)
             return None
         written = node.value if isinstance(node.value, list) else [node]
         children = [word for child in written for word in self._words(child)]

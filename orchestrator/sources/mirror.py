@@ -5,14 +5,15 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Literal
 
 from orchestrator.errors import FetchError
 from orchestrator.sources.remote import PATIENCE, locate, remote_environment, unreachable
 from orchestrator.sources.repair import remove_stale_locks
 from orchestrator.system.digests import digest_of
-from orchestrator.system.files import remove
-from orchestrator.system.git import Repository
+from orchestrator.system.files import remove, write_atomically
+from orchestrator.system.git import Repository, is_commit_id
 from orchestrator.system.secrets import redact
 from orchestrator.system.settings import Settings
 
@@ -46,6 +47,18 @@ class Mirror:
     def has(self, commit: str) -> bool:
         """A commit counts only once its ref is written, which git does after a whole fetch."""
         return self.repository.resolve(f"refs/rock/{commit}") is not None
+
+    def note_seen(self, ref: str, commit: str) -> None:
+        """What a branch or tag meant on the server, for when that cannot be asked."""
+        write_atomically(self._seen_file(ref), commit)
+
+    def last_seen(self, ref: str) -> str | None:
+        file = self._seen_file(ref)
+        commit = file.read_text(errors="replace") if file.is_file() else ""
+        return commit if is_commit_id(commit) else None
+
+    def _seen_file(self, ref: str) -> Path:
+        return self.settings.cache_dir / "refs" / digest_of([redact(self.url), ref])[:16]
 
     def fetch_history(self) -> None:
         with self._opened():

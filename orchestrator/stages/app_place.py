@@ -37,6 +37,11 @@ class AppPlace:
 
     @property
     def python(self) -> Path:
+        app = self.app
+        if app.kind == "cmake" and not (
+            app.requirements or app.requirement_files or app.without_dependencies
+        ):
+            return Path(self.setup.python.command[0])  # it has no venv
         return venv_program(self.venv, "python", self.setup.host)
 
     @property
@@ -63,6 +68,7 @@ class AppPlace:
         paths |= {name: getattr(self, name) for name in ("source", "build", "output", "python")}
         values = {name: path.as_posix() for name, path in paths.items()}
         values["targets"] = ";".join(setup.selection.targets)
+        values["python_version"] = setup.python.version
         values["exe"] = ".exe" if setup.host == "windows" else ""
         return PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
 

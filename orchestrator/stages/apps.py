@@ -1,7 +1,9 @@
 """The stages of an app: NAME-sources, NAME and NAME-check."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from orchestrator.errors import FetchError, VerifyError
 from orchestrator.gpus.detect import detect_gpus
@@ -10,6 +12,7 @@ from orchestrator.recipe.apps import App, Origin
 from orchestrator.sources.mirror import Mirror
 from orchestrator.sources.remote import locate
 from orchestrator.sources.repair import remove_stale_locks, repair_checkout
+from orchestrator.stages.app_advice import fixes_for
 from orchestrator.stages.app_place import AppPlace
 from orchestrator.stages.cmake_app import plan_cmake_app
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble
@@ -31,7 +34,7 @@ def plan_app(setup: Setup, app: App, earlier: Sequence[Stage]) -> list[Stage]:
     is_cmake = app.kind == "cmake"
     main = plan_cmake_app(place, needs) if is_cmake else plan_python_app(place, earlier, needs)
     checks = [_plan_check(place)] if app.check or app.gpu_check or app.launch else []
-    return [*sources, main, *checks]
+    return [replace(stage, fixes=fixes_for(place)) for stage in (*sources, main, *checks)]
 
 
 def _plan_sources(place: AppPlace, origin: Origin) -> Stage:
@@ -115,8 +118,11 @@ def _launches(place: AppPlace) -> tuple[list[Launch], bool]:
 def _on_each_gpu(place: AppPlace, context: Context) -> None:
     app = place.app
     settings, present = _launches(place)
-    if app.launch:
-        write_launch_scripts(place.folder, "run", settings, list(map(place.fill, app.launch)))
+    command = list(map(place.fill, app.launch))
+    if command and Path(command[0]).is_absolute() and not Path(command[0]).is_file():
+        message = f"the launchers of {app.name} would start {command[0]}, which does not exist"
+        raise VerifyError(message, "Correct `launch` in the app's file.")
+    write_launch_scripts(place.folder, "run", settings if command else (), command)
     if app.gpu_check and not (present and settings):
         again = f"Where there is one, add --redo {stage_names(app)[2]}."
         context.warn(f"{app.name}: not run on a GPU, since none of the recipe's was found. {again}")

@@ -3,12 +3,13 @@
 import shutil
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from orchestrator.errors import BuildError
 from orchestrator.stages.app_place import AppPlace
 from orchestrator.stages.marks import Mark
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble, Word
-from orchestrator.system.files import remove
+from orchestrator.system.files import read_json, remove, write_json
 from orchestrator.therock.in_flight import distrust_outputs
 from orchestrator.wheels.relocating import bundle_sdk
 
@@ -40,6 +41,7 @@ def plan_cmake_app(place: AppPlace, sources: tuple[str, ...]) -> Stage:
         },
         needs=("prebuilt" if setup.recipe.sdk.prebuilt else "build", *sources),
         actions=(
+            Call("look for its data in the SDK", partial(_require_sdk_data, place)),
             Call("clear what other inputs left", partial(_clear_stale, place)),
             *((venv, *installs) if installs else ()),
             *(replace(place.command(words), parallel="ninja") for words in app.prepare),
@@ -52,7 +54,9 @@ def plan_cmake_app(place: AppPlace, sources: tuple[str, ...]) -> Stage:
             Run((cmake, "--install", place.build), place.build),
             Call("complete the output folder", partial(_complete, place)),
         ),
-        outputs=Outputs(present=(place.output, _whole_output(place).path)),
+        outputs=Outputs(
+            present=(place.output, _whole_output(place).path), files=partial(_installed, place)
+        ),
         result="run",
         env=place.env,
         path=place.search_path,
@@ -64,6 +68,23 @@ def plan_cmake_app(place: AppPlace, sources: tuple[str, ...]) -> Stage:
 
 def _whole_output(place: AppPlace) -> Mark:
     return Mark(place.folder, "output")
+
+
+def _listing(place: AppPlace) -> Path:
+    return place.setup.workspace.state / "apps" / f"{place.app.name}.json"
+
+
+def _installed(place: AppPlace) -> list[Path]:
+    """Not the whole folder, to which people add their models."""
+    return [place.output / name for name in (read_json(_listing(place)) or {}).get("files", ())]
+
+
+def _require_sdk_data(place: AppPlace, context: Context) -> None:
+    """Any will do: SDKs keep their kernels in different places."""
+    setup, app = place.setup, place.app
+    if app.sdk_data and not any(any(setup.sdk.glob(pattern)) for pattern in app.sdk_data):
+        message = f"{setup.sdk} has none of the sdk_data of {app.name}: {', '.join(app.sdk_data)}"
+        raise BuildError(message, "Correct that in the app's file, or choose another SDK.")
 
 
 def _clear_stale(place: AppPlace, context: Context) -> None:
@@ -93,10 +114,19 @@ def _complete(place: AppPlace, context: Context) -> None:
             )
         for file in files:
             shutil.copy2(file, place.output)
+    if not _files_in(place.output):
+        hint = "Give its CMakeLists.txt an install() rule, or name its files under `collect`."
+        raise BuildError(f"{app.name} was built, but installed nothing in {place.output}", hint)
     if app.relocatable:
         copied = bundle_sdk(place.output, place.setup.sdk, app.sdk_data, context.pulse)
         context.note(f"copied from the SDK: {', '.join(copied)}")
+    write_json(_listing(place), {"format": 1, "files": _files_in(place.output)})
     _whole_output(place).set()
+
+
+def _files_in(folder: Path) -> list[str]:
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return sorted(path.relative_to(folder).as_posix() for path in files)
 
 
 def _repair(place: AppPlace, context: Context, trouble: Trouble) -> None:

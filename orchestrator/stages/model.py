@@ -94,6 +94,8 @@ class Stage:
     result: Literal["inputs", "run"] | Callable[[], str] = "inputs"
     """What later stages depend on: its inputs, the very run, or a digest of what it made."""
     failure: type[RockError] = BuildError
+    fixes: Mapping[str, str | None] = field(default_factory=dict)
+    """In place of the rules' own, by kind; "" is for an unknown cause, and None drops a kind."""
     env: Mapping[str, str] = field(default_factory=dict)
     path: tuple[Path, ...] = ()
     """Folders that go first on PATH."""

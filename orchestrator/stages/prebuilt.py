@@ -7,7 +7,7 @@ from pathlib import Path
 from orchestrator.errors import BuildError, FetchError, VerifyError
 from orchestrator.stages.manifest import publish
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
-from orchestrator.stages.setup import Setup
+from orchestrator.stages.setup import Setup, is_unpacked_sdk
 from orchestrator.stages.venvs import install_guarded, runner_of
 from orchestrator.system.commands import capture
 from orchestrator.system.files import link_or_copy, remove
@@ -20,7 +20,7 @@ from orchestrator.wheels.wheelhouse import MANIFEST
 
 def plan_prebuilt(setup: Setup, prebuilt: str) -> list[Stage]:
     workspace, output = setup.workspace, setup.workspace.output("prebuilt")
-    unpacked = setup.sdk != workspace.prebuilt_sdk
+    unpacked = is_unpacked_sdk(prebuilt)
     needs_sdk = any(app.kind == "cmake" for app in setup.apps)
     local = [Path(prebuilt)] if Path(prebuilt).is_absolute() else []
     getting = Stage(

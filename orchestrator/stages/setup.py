@@ -87,8 +87,7 @@ class Setup:
         """The folder that apps compile against."""
         if (prebuilt := self.recipe.sdk.prebuilt) is None:
             return self.workspace.sdk
-        is_unpacked = Path(prebuilt).is_absolute() and Path(prebuilt, "lib").is_dir()
-        return Path(prebuilt) if is_unpacked else self.workspace.prebuilt_sdk
+        return Path(prebuilt) if is_unpacked_sdk(prebuilt) else self.workspace.prebuilt_sdk
 
     @property
     def sdk_version(self) -> str:
@@ -101,6 +100,10 @@ class Setup:
     @property
     def keyed_defines(self) -> dict[str, str]:
         return _without(self.recipe.cmake.defines, _EFFORT_DEFINES)
+
+
+def is_unpacked_sdk(prebuilt: str) -> bool:
+    return Path(prebuilt).is_absolute() and Path(prebuilt, "lib").is_dir()
 
 
 def _without(values: Mapping[str, str], names: re.Pattern[str]) -> dict[str, str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from orchestrator.errors import UsageError
 from orchestrator.stages.model import Context, Run, Word
 from orchestrator.stages.sdk_wheels import expected_sdk
 from orchestrator.stages.setup import Setup
@@ -45,9 +44,6 @@ def runner_of(setup: Setup, context: Context) -> Runner:
 def install_guarded(setup: Setup, root: Path, folder: Path, context: Context) -> None:
     """As `rock install` does it, into a venv that has pip."""
     files, venv = packages_in(folder), Venv(root)
-    if not files:
-        message = f"{setup.recipe.sdk.prebuilt} has no Python packages to install in {root}"
-        raise UsageError(message, "Name a channel or a wheelhouse in sdk.prebuilt.")
     infos = check_package_set(files, python=setup.python.version, host=setup.host)
     packages, run = dict(zip(files, infos, strict=True)), runner_of(setup, context)
     store, seeds = venv.own / "packages", seeds_folder(setup)

@@ -5,7 +5,9 @@ import sys
 import pytest
 import yaml
 
+from orchestrator.engine.preflight import needs_for
 from orchestrator.recipe.locations import shipped_apps
+from orchestrator.system.settings import load_settings
 from tests.sites import SMALL, commit_edit, git
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="its compiler is a POSIX script")
@@ -59,6 +61,21 @@ def test_a_cmake_app_runs_after_its_folder_is_moved(site):
     assert site.build().ran == []
     folder = site.workspace / "apps/consumer"
     assert output_of(folder / "run-0-gfx1030.sh") == "gfx1030+gfx1032+gfx1103 1"
+
+    app = yaml.safe_load((site.root / "app.yaml").read_text())
+    (folder / "out/model.gguf").touch()
+    app |= {"features": ["blas", "compiler"], "launch": ["{output}/bin/nothing"]}
+    (site.root / "app.yaml").write_text(yaml.safe_dump(app))
+    mistyped = site.build(code=8)
+    assert (mistyped.ran, "Correct `launch`" in mistyped.err) == ([], True)
+    (site.root / "app.yaml").write_text(yaml.safe_dump({**app, "launch": ["{python}", "-V"]}))
+    assert site.build().ran == ["consumer-check"]
+    assert output_of(folder / "run-0-gfx1030.sh").startswith("Python 3")
+    (folder / "out/bin/consumer").unlink()
+    assert site.build().ran == ["consumer", "consumer-check"]
+    assert "no work to do" in (site.workspace / "logs/consumer.log").read_text()
+    assert list(site.workspace.glob("set-aside/*/model.gguf"))
+
     shutil.move(folder / "out", site.root / "moved")
     shutil.rmtree(site.workspace)
     assert output_of(site.root / "moved/bin/consumer") == "gfx1030+gfx1032+gfx1103 1"
@@ -72,6 +89,7 @@ def test_a_cmake_app_on_prebuilt_packages(site, demo):
     site.write(SMALL, sdk={"prebuilt": str(demo.wheelhouse)}, apps=["./app.yaml"])
     failed = site.build(code=6)
     assert failed.json["error"]["kind"] == "compile-error"
+    assert "`source.ref`" in failed.err and "therock.commit" not in failed.err
     assert "build" not in failed.stages
     commit_edit(source, "main.c", "not C", MAIN)
     site.rock("lock", site.recipe, "--update")
@@ -80,6 +98,24 @@ def test_a_cmake_app_on_prebuilt_packages(site, demo):
     unpacked = ("--set", f"sdk.prebuilt={demo.workspace / 'build/dist/rocm'}")
     assert site.build(*unpacked).ran[-1] == "consumer-check"
     assert "gfx1100" in site.build(*unpacked, "--set", "gpus.families=gfx1100", code=8).err
+
+
+@pytest.mark.parametrize(
+    ("files", "keys", "words"),
+    [
+        ({"CMakeLists.txt": "project(x NONE)\ninstall(CODE [[]])"}, {}, "installed nothing"),
+        ({"README": ""}, {}, "check the file of the app app"),
+        ({"README": ""}, {"relocatable": True, "sdk_data": ["nowhere"]}, "none of the sdk_data"),
+    ],
+)
+def test_a_cmake_app_that_gives_nothing_fails(site, demo, files, keys, words):
+    write_app(site, files, format=1, kind="cmake", **keys)
+    site.write(
+        SMALL, sdk={"prebuilt": str(demo.workspace / "build/dist/rocm")}, apps=["./app.yaml"]
+    )
+    error = site.build(code=6).json["error"]
+    assert words in error["message"] + error["hint"]
+    assert "unpacked SDK" in site.build("--set", "apps=[transformers]", code=2).err
 
 
 def test_a_python_app_is_tried_on_each_gpu_and_keeps_the_users_files(site, demo):
@@ -113,7 +149,9 @@ def test_a_python_app_is_tried_on_each_gpu_and_keeps_the_users_files(site, demo)
 
     commit_edit(source, "requirements.txt", "torch\n", "torch>=3\n")
     site.rock("lock", site.recipe, "--update")
-    assert site.build(code=None).stages["comfyui"]["status"] == "failed"
+    failed = site.build(code=6)
+    assert failed.stages["comfyui"]["status"] == "failed"
+    assert failed.json["error"]["kind"] == "guarded-package"
     site.rock("clean", "--all", "--yes")
     assert (folder / "src/seen.txt").exists()
 
@@ -156,6 +194,11 @@ def test_an_app_that_cannot_work_is_refused(rock, changes, words):
         ("format: 1\nkind: python\nrelocatable: true", "for cmake apps"),
         ("format: 1\nkind: python\nrequirements: [--index-url=x]", "as an option"),
         ("extends: llama.cpp\nsdk_data: [../..]", "inside the folder"),
+        ("extends: llama.cpp\nrelocatable: false", "only for an app that is relocatable"),
+        ("extends: llama.cpp\nfeatures: [blass]", "Did you mean BLAS"),
+        ("format: 1\nkind: python\ncheck: python -V", "a list of words"),
+        ("format: 1\nkind: python\nprepare: [touch, all]", "a list of words"),
+        ("format: 1\nkind: python\nrequirement_files: [r.txt]", "{here}/r.txt"),
         ("extends: ./app.yaml", "cycle"),
         ("format: 1\nkind: python\nname: Torch", "already a stage"),
     ],
@@ -165,3 +208,10 @@ def test_a_mistake_in_an_apps_file(rock, tmp_path, text, words):
     ran = rock("plan", "demo", "--set", f"apps={tmp_path / 'app.yaml'}")
     assert ran.code == 2
     assert words in ran.err
+
+
+@linux_only
+def test_migraphx_asks_up_front_for_what_its_python_module_needs():
+    wanted = f"python{sys.version_info[0]}.{sys.version_info[1]}-config"
+    settings = load_settings(offline=True)
+    assert needs_for("demo", ["apps=[migraphx]"], settings).programs == ("make", wanted)

@@ -58,13 +58,16 @@ def test_it_finds_the_planted_commit_across_a_fault_and_a_kill(site, history):
 
 
 def test_a_test_of_the_users_and_a_skipped_neighbour(site, history):
-    script = "import os, sys; sys.exit(os.environ['ROCK_BISECT_COMMIT'] != sys.argv[1])"
+    script = "import os, sys; assert os.environ['ROCK_BISECT_COMMIT'] == sys.argv[1], 'not the one'"
     (site.root / "my test.py").write_text(script)
     test = f'"{sys.executable}" "my test.py" {history[3]}'
     ends = ("--good", history[2], "--bad", history[5])
     found = site.rock("bisect", *site.here, *ends, "--test", test, "--json").json
     assert found["first_bad"] is None
     assert [suspect["commit"] for suspect in found["suspects"]] == history[4:6]
+    reasons = {trial["commit"]: trial["reason"] for trial in found["trials"]}
+    assert reasons[history[4]].endswith("broken")
+    assert "not the one (see " in reasons[history[5]]
 
 
 def test_a_mistake_is_refused_before_any_build(site, history):
@@ -72,6 +75,8 @@ def test_a_mistake_is_refused_before_any_build(site, history):
         (("--test", "a && b"), "one program"),
         (("--test", "no-such-program"), "not a program"),
         (("--bad", history[1]), "not newer"),
+        (("--good", "nothing"), "--good: "),
+        (("--bad", "a b"), "--bad: "),
         (("--skip", "nothing"), "no commit"),
         (("--set", "gpus.families=gfx110X-igp"), "Did you mean gfx110X-igpu"),
         (("--set", "sdk.prebuilt=multi-arch"), "prebuilt"),
@@ -79,6 +84,8 @@ def test_a_mistake_is_refused_before_any_build(site, history):
         ends = ("--good", history[2], "--bad", history[5])
         assert words in site.rock("bisect", *site.here, *ends, *mistake, code=2).err
     assert not site.workspace.exists()
+    site.build("--until", "checkout")
+    assert "holds a build" in site.rock("bisect", *site.here, *ends, code=2).err
 
 
 @pytest.fixture

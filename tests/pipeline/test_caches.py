@@ -144,13 +144,12 @@ def test_after_one_fetch_any_workspace_builds_offline(site):
         site.write(
             keys, cmake={"defines": {**defines, "MINIATURE_ARCHIVE_URL": f"{web}/sample.tar.gz"}}
         )
-        site.rock("lock", site.recipe)
         assert "build" not in site.rock("fetch", *site.here, "--json").ran
         for pack in site.cache.glob("git/rocm-systems-*/objects/??/*"):
             pack.chmod(0o644)
             pack.write_bytes(b"damaged")
         elsewhere(site)
-        site.rock("fetch", *site.here)
+        assert "--offline" in site.rock("fetch", *site.here).out.splitlines()[-1]
     elsewhere(site)
     assert site.build("--offline").json["verified"]
     assert list(site.workspace.glob("build/dist/rocm/**/proof.txt"))
@@ -168,6 +167,7 @@ def test_two_builds_share_the_cache_and_prune_waits_for_them(site):
     held.communicate()
 
     (site.cache / "compilers/mine").mkdir()
+    assert "7d" in site.rock("cache", "--prune", "--older-than", "7", code=2).err
     assert site.rock("cache", "compilers", "--prune", "--json").json["pruned"] == 0
     size = site.rock("cache", "--json").json["parts"]["compilers"]["bytes"]
     assert site.rock("cache", "compilers", "--prune", "--all", "--json").json["pruned"] == size > 0

@@ -12,7 +12,11 @@ from orchestrator.cli.output import json_option, print_json
 @recipe_options
 @click.option("--good", metavar="COMMIT", required=True, help="One that works.")
 @click.option("--bad", metavar="COMMIT", required=True, help="A later one that does not.")
-@click.option("--test", metavar="COMMAND", help="Exit 0 is good, 125 is skip, and others are bad.")
+@click.option(
+    "--test",
+    metavar="COMMAND",
+    help="Exit 0 is good, 125 skips, 126 and 127 stop the search, and others are bad.",
+)
 @click.option("--skip", metavar="COMMIT", multiple=True, help="Do not build it. Repeatable.")
 @click.option("--restart", is_flag=True, help="Forget the verdicts of an interrupted search.")
 @effort_options

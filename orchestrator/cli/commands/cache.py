@@ -34,6 +34,8 @@ def command(
         ctx.fail("Give --older-than or --all, not both.")
     for name in set(parts) - cache.PARTS.keys():
         ctx.fail(f"The cache has no part {name!r}. It has {', '.join(cache.PARTS)}.")
+    if older_than and older_than.strip()[-1:].isdigit():
+        ctx.fail(f"--older-than needs a unit, as in {older_than}d for days.")
     try:
         age = 0 if everything else parse_duration(older_than or "30d")
     except ValueError as error:

@@ -35,8 +35,8 @@ def comparison_lines(label: str, change: Comparison) -> Iterator[str]:
         if split := change.packaging.get("split"):
             yield f"Wheels: kernels {'move to' if split['to'] else 'leave'} a wheel for each GPU"
         reasons = "".join(f"\n  {reason}" for reason in change.compiler_reasons)
-        verdict = _COMPILER[change.compiler_reusable or "no"]
-        yield f"The compiler {verdict}{reasons and ':'}{reasons}"
+        if change.compiler_reusable:
+            yield f"The compiler {_COMPILER[change.compiler_reusable]}{reasons and ':'}{reasons}"
     yield f"Submodules:{'' if change.submodules else ' the same'}"
     yield from _submodule_lines(change.submodules)
 

@@ -3,7 +3,7 @@
 import textwrap
 
 from orchestrator.diagnosis.lines import printable
-from orchestrator.diagnosis.model import Diagnosis, Excerpt
+from orchestrator.diagnosis.model import UNKNOWN_FIX, Diagnosis, Excerpt
 from orchestrator.system.secrets import redact
 
 _WIDTH = 100
@@ -11,7 +11,7 @@ _ERROR_ROWS = 3
 _OTHER_FINDINGS = 2
 
 
-def diagnosis_lines(diagnosis: Diagnosis) -> list[str]:
+def diagnosis_lines(diagnosis: Diagnosis, unknown_fix: str = UNKNOWN_FIX) -> list[str]:
     error = diagnosis.first_error
     lines = _excerpt_lines(error, diagnosis.project) if error else []
     if diagnosis.findings:
@@ -24,11 +24,7 @@ def diagnosis_lines(diagnosis: Diagnosis) -> list[str]:
             lines += _paragraph("Also:  ", f"line {other.line}: {other.cause} [{other.kind}]")
     elif error:
         lines += _paragraph("Cause: ", "Unknown: no rule of rock's fits this failure.")
-        lines += _paragraph(
-            "Fix:   ",
-            "Start from the marked line. `rock doctor` checks this machine, and others may have "
-            "reported it at https://github.com/ROCm/TheRock/issues",
-        )
+        lines += _paragraph("Fix:   ", unknown_fix)
     elif diagnosis.ending:
         lines += ["No error found in the log. It ends with:", *map(_context, diagnosis.ending)]
     else:

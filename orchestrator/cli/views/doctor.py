@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from orchestrator.doctor.results import NOT_NEEDED, Change, Check
+from orchestrator.system.counts import counted
 from orchestrator.system.host import Host
 from orchestrator.system.quoting import command_line
 
@@ -27,11 +28,9 @@ def show_checks(out: Console, checks: Sequence[Check]) -> None:
 
 def show_verdict(out: Console, checks: Sequence[Check], *, suggest_fix: bool) -> None:
     counts = Counter(check.status for check in checks)
-    warnings = f", {_counted(counts['warn'], 'warning')}" if counts["warn"] else ""
+    warnings = f", {counted(counts['warn'], 'warning')}" if counts["warn"] else ""
     if counts["fail"]:
-        out.print(
-            f"\nNot ready: {_counted(counts['fail'], 'problem')}{warnings}.", style="bold red"
-        )
+        out.print(f"\nNot ready: {counted(counts['fail'], 'problem')}{warnings}.", style="bold red")
     else:
         out.print(f"\nReady to build{warnings}.", style="bold green")
     if suggest_fix and any(check.changes for check in checks):
@@ -42,7 +41,3 @@ def show_changes(out: Console, changes: Sequence[Change], host: Host) -> None:
     out.print("\nThese changes apply to the whole machine:", style="bold")
     for change in changes:
         out.print(f"  {change.purpose}\n    {command_line(change.argv, host)}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + ("" if count == 1 else "s")

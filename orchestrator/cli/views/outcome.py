@@ -10,9 +10,12 @@ from orchestrator.errors import RockError
 from orchestrator.wheels.package_set import packages_in
 
 
-def print_outcome(run: RunResult, *, to_stderr: bool) -> None:
+def print_outcome(run: RunResult, *, to_stderr: bool, fetch_only: bool) -> None:
     if run.error:
         click.echo("\n".join(_failure_lines(run, run.error)), err=True)
+    elif fetch_only:
+        resume = rock_command("resume", "--workspace", run.workspace.root, "--offline")
+        click.echo(f"\nAll is fetched. Build it with: {resume}", err=to_stderr)
     else:
         click.echo("\n".join(_success_lines(run)), err=to_stderr)
 
@@ -53,7 +56,7 @@ def _failure_lines(run: RunResult, error: RockError) -> list[str]:
         lines = [
             error.message.partition("): ")[0].removesuffix(")") + ")",
             "",
-            *diagnosis_lines(run.diagnosis),
+            *diagnosis_lines(run.diagnosis, error.hint),
         ]
     else:
         lines = [error.message, *(f"  {line}" for line in error.hint.splitlines())]

@@ -45,6 +45,14 @@ rules:
       (no matching distribution found for|satisfies the requirement) (pytorch-)?triton[-_]rocm
       depends on (pytorch-)?triton[-_]rocm
 
+  - kind: guarded-package
+    cause: A package needs another torch or ROCm than the one that rock keeps in this venv.
+    fix: >-
+      Use a release of that package that takes this version, or install it without its
+      dependencies (pip's `--no-deps`; in an app's file, `without_dependencies`).
+    match: |
+      the user requested \(constraint\) (torch|rocm|triton|pytorch-triton|amd-torch)[\w-]*==
+
   - kind: wheel-not-supported
     cause: The wheel was built for another Python version or system than the one installing it.
     fix: >-

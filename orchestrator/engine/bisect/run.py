@@ -10,6 +10,7 @@ from orchestrator.engine.progress import Listener
 from orchestrator.engine.request import Request, at_commit
 from orchestrator.engine.workspaces import holding
 from orchestrator.errors import UsageError
+from orchestrator.system.counts import counted
 from orchestrator.system.interrupts import interrupts_as_keyboard
 from orchestrator.system.workspace_lock import workspace_lock
 
@@ -47,13 +48,16 @@ def bisect(
         search = Search(request, good, bad, argv, folder, skip)
         # A mistake in the recipe would have every commit skipped.
         observe(at_commit(request, search.good))
-        say(
-            f"{search.commits} commits to search, in about {search.builds} builds, "
-            f"in {workspace.root}"
-        )
+        commits, builds = counted(search.commits, "commit"), counted(search.builds, "build")
+        say(f"{commits} to search, in about {builds}, in {workspace.root}")
         with holding(workspace):
-            has_searched_here = (folder / "git").exists()
+            if workspace.source.exists() and not (folder.exists() or yes):
+                raise UsageError(
+                    f"{workspace.root} holds a build, which the search would replace",
+                    "Name a new folder with --workspace, or add --yes.",
+                    kind="needs-confirmation",
+                )
         with workspace_lock(folder / "lock"):
             if restart:
                 search.forget()
-            return search.run(Judge(request, argv, make_view, say, yes or has_searched_here), tell)
+            return search.run(Judge(request, argv, make_view, say), tell)

@@ -49,7 +49,7 @@ class Search:
     def __init__(
         self, request: Request, good: str, bad: str, test: object, folder: Path, skip: Sequence[str]
     ) -> None:
-        moved = [at_commit(request, ref) for ref in (good, bad)]
+        moved = (at_commit(request, good, "--good"), at_commit(request, bad, "--bad"))
         self.good, self.bad = (Pins(each, Lock()).therock().commit for each in moved)
         self._mirror = Mirror(request.recipe.therock.repo, request.settings)
         self._repository = Repository(folder / "git")

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from orchestrator.diagnosis.analysis import diagnose
 from orchestrator.engine.bisect.search import Trial
 from orchestrator.engine.build import build
 from orchestrator.engine.install import install
@@ -43,20 +44,16 @@ _GPU_TEST_SECONDS = 600
 
 @dataclass
 class Judge:
-    """`yes` is for the first build only: from then on, what is discarded is the search's own."""
-
     request: Request
     test: Sequence[str]
     make_view: Callable[[], Listener]
     say: Callable[[str], None]
-    yes: bool
 
     def __call__(self, commit: str) -> Trial:
         request = at_commit(self.request, commit)
         self.say(f"\nTrying {commit[:10]}")
         try:
-            error = build(request, self.make_view(), Scope(), yes=self.yes).error
-            self.yes = True
+            error = build(request, self.make_view(), Scope(), yes=True).error
         except (PatchError, UsageError) as refusal:
             error = refusal
         if error is None:
@@ -86,6 +83,7 @@ class Judge:
     def _run_command(self, commit: str, request: Request, venv: Venv) -> Trial:
         workspace, settings = request.workspace, request.settings
         log = workspace.logs / f"bisect-{commit[:10]}.log"
+        remove(log)
         env = {
             **os.environ,
             "PATH": os.pathsep.join(
@@ -109,6 +107,9 @@ class Judge:
         if code is None or code in (126, 127):
             raise UsageError(f"the test {self.test[0]} could not run", hint, log=log)
         reason = f"the test ended with exit code {code}"
+        if code:
+            last_words = "".join(f": {line.strip()}" for line in diagnose(log).ending[-1:])
+            reason += f"{last_words} (see {log})"
         return Trial(
             commit, "good" if code == 0 else "skip" if code == _SKIP_CODE else "bad", reason
         )
