@@ -5,6 +5,7 @@ kind: python
 source:
   repo: https://github.com/Comfy-Org/ComfyUI.git
   ref: master
+requirements: [requests] # Some commits import it without listing it.
 requirement_files: ["{source}/requirements.txt"]
 launch: ["{python}", "{source}/main.py"]
 gpu_check: ["{python}", "{source}/main.py", --quick-test-for-ci]

@@ -1,5 +1,6 @@
 """The one place where an exception becomes a message and an exit code."""
 
+import os
 import traceback
 
 import click
@@ -39,7 +40,9 @@ def report_failure(cause: BaseException, *, as_json: bool) -> int:
     lines = [lead + error.message, *(f"  {line}" for line in error.hint.splitlines())]
     if error.log:
         lines.append(f"  Log: {error.log}")
-    click.echo(redact("\n".join(lines)), err=True)
+    click.echo(
+        redact("\n".join(lines)), err=True, color=False if os.environ.get("NO_COLOR") else None
+    )
     if as_json:
         print_json({"ok": False, "error": error.to_json()})
     return error.exit_code

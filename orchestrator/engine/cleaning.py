@@ -13,7 +13,7 @@ from orchestrator.stages.marks import Mark
 from orchestrator.stages.patch import files_as_patched
 from orchestrator.stages.workspace import Workspace
 from orchestrator.system.durations import spoken
-from orchestrator.system.files import remove
+from orchestrator.system.files import read_json, remove
 from orchestrator.wheels.wheelhouse import own_files
 
 _SOURCE_STAGES = ("checkout", "fetch", "torch-sources")
@@ -37,7 +37,17 @@ class Cleaning:
         losses = [f"{spoken(work)} of finished work"] if work >= worth_asking else []
         if any(path.parent == self.workspace.wheelhouse for path in self.paths):
             losses.append("the finished packages")
+        if any(self._holds_the_sdk(path) for path in self.paths):
+            losses += [f"the SDK that {name} runs on" for name in self._apps_on_the_sdk()]
         return " and ".join(losses) if self.paths else ""
+
+    def _holds_the_sdk(self, path: Path) -> bool:
+        sdks = (self.workspace.sdk, self.workspace.prebuilt_sdk)
+        return any(sdk.exists() and sdk.resolve().is_relative_to(path.resolve()) for sdk in sdks)
+
+    def _apps_on_the_sdk(self) -> list[str]:
+        records = sorted(self.workspace.app_records.glob("*.json"))
+        return [each.stem for each in records if (read_json(each) or {}).get("needs_sdk")]
 
 
 def _products(workspace: Workspace) -> Mapping[str, list[Path]]:

@@ -71,7 +71,7 @@ def _whole_output(place: AppPlace) -> Mark:
 
 
 def _listing(place: AppPlace) -> Path:
-    return place.setup.workspace.state / "apps" / f"{place.app.name}.json"
+    return place.setup.workspace.app_records / f"{place.app.name}.json"
 
 
 def _installed(place: AppPlace) -> list[Path]:
@@ -120,7 +120,8 @@ def _complete(place: AppPlace, context: Context) -> None:
     if app.relocatable:
         copied = bundle_sdk(place.output, place.setup.sdk, app.sdk_data, context.pulse)
         context.note(f"copied from the SDK: {', '.join(copied)}")
-    write_json(_listing(place), {"format": 1, "files": _files_in(place.output)})
+    facts = {"files": _files_in(place.output), "needs_sdk": not app.relocatable}
+    write_json(_listing(place), {"format": 1, **facts})
     _whole_output(place).set()
 
 

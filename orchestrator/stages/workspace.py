@@ -63,6 +63,11 @@ class Workspace:
         return self.root / "apps"
 
     @property
+    def app_records(self) -> Path:
+        """What each CMake app installed, as NAME.json."""
+        return self.state / "apps"
+
+    @property
     def prebuilt_sdk(self) -> Path:
         """A link into the venv that has a prebuilt SDK's packages."""
         return self.root / "sdk"

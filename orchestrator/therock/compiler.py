@@ -55,7 +55,7 @@ def read_compiler(tree: Tree, host: Host, defines: Mapping[str, str]) -> Compile
     own_files = [path for path in tree.paths if any(contains(each, path) for each in sources)]
     own_text = "".join(tree.read(path) or "" for path in own_files)
     all_text = own_text + "".join(tree.read(path) or "" for path in lists)
-    helpers = (path for path in tree.paths if path.startswith("build_tools/"))
+    helpers = (path for path in tree.paths if re.match(r"build_tools/(?!.*CMakeLists)", path))
     machinery |= {path for path in helpers if f"/{posixpath.basename(path)}" in all_text}
     # What a switch does in the declaring files shows in the declarations themselves.
     switches = sorted(set(re.findall(r"THEROCK_(?:ENABLE|BUILD|FLAG)_\w+|BUILD_TESTING", own_text)))

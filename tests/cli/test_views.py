@@ -1,15 +1,23 @@
 import io
+import re
+import sys
 import time
 from pathlib import Path
 
 import pytest
 from rich.console import Console
 
+from orchestrator.cli.failure import report_failure
+from orchestrator.cli.output import console
 from orchestrator.cli.views import plain
 from orchestrator.cli.views.activity import time_left
+from orchestrator.cli.views.board import stage_table
 from orchestrator.cli.views.live import LiveView
-from orchestrator.cli.views.report import timeline
+from orchestrator.cli.views.report import report_page, timeline
 from orchestrator.engine.progress import RunResult, StageResult
+from orchestrator.engine.status import read_status
+from orchestrator.engine.usage import UsageLog
+from orchestrator.errors import UsageError
 from orchestrator.stages.workspace import Workspace
 from orchestrator.system.supervisor import Sample
 from orchestrator.therock.steplogs import Step
@@ -74,3 +82,34 @@ def test_the_timeline_leaves_out_the_night_between_two_runs():
     chart = timeline([step("a", 100, 200), step("b", 150, 210), step("c", 50_000, 50_040)])
     assert chart["seconds"] == 150
     assert dict(chart["rows"])["c"][0]["start"] == 110
+
+
+def test_verbose_streams_the_commands_output(run, capfd):
+    plain.PlainView(to_stderr=False, verbose=True).output(run.stages[-1], b"as it \xff came\n")
+    assert capfd.readouterr().out == "as it \ufffd came\n"
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_no_color_is_heeded_at_a_terminal(run, capfd, monkeypatch, no_color):
+    for name, value in {"TTY_COMPATIBLE": "1", "TERM": "xterm", "NO_COLOR": no_color}.items():
+        monkeypatch.setenv(name, value)
+    console().print(stage_table(run.stages))
+    assert ("\x1b[32m" in capfd.readouterr().out) == (not no_color)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    report_failure(UsageError("no"), as_json=False)
+    assert ("\x1b[31m" in capfd.readouterr().err) == (not no_color)
+
+
+def test_the_reports_memory_chart_has_the_peak(run):
+    run.save()
+    usage = UsageLog(run.workspace)
+    time.sleep(0.1)  # a sample's time is kept to a tenth of a second
+    for gigabytes in (1, 4, 2):
+        usage.add("build", Sample(1, gigabytes * 10**9, 1, 0))
+    page = report_page(read_status(run.workspace))
+    assert "The peak was 4.0 GB" in page
+    assert re.findall(r",([\d.]+)", re.search('points="(.*?)"', page)[1])[1:-1] == [
+        "75.0",
+        "0.0",
+        "50.0",
+    ]

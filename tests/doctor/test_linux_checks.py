@@ -132,3 +132,10 @@ def test_gpu_access_only_warns(linux):
     assert linux.check("gpu-device").status == "warn"
     check = linux.check("gpu-groups")
     assert (check.status, check.fix) == ("warn", "sudo usermod -aG render sam")
+
+
+def test_distcc(linux):
+    linux.need(distcc=True)
+    assert linux.check("distcc").fix == "sudo apt-get install -y distcc"
+    script(linux.bin / "distcc")
+    assert linux.check("distcc").status == "ok"

@@ -94,6 +94,10 @@ def test_a_cmake_app_on_prebuilt_packages(site, demo):
     commit_edit(source, "main.c", "not C", MAIN)
     site.rock("lock", site.recipe, "--update")
     assert site.rock("resume", "--json").ran == ["consumer-sources", "consumer", "consumer-check"]
+    app = {**yaml.safe_load((site.root / "app.yaml").read_text()), "relocatable": False}
+    (site.root / "app.yaml").write_text(yaml.safe_dump({**app, "sdk_data": None}))
+    site.build()
+    assert "the SDK that consumer runs on" in site.rock("clean", code=2).err
     site.workspace = site.root / "w2"
     unpacked = ("--set", f"sdk.prebuilt={demo.workspace / 'build/dist/rocm'}")
     assert site.build(*unpacked).ran[-1] == "consumer-check"
