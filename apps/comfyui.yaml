@@ -1,4 +1,4 @@
-# Proven: its files and flags are checked against ComfyUI's source. It has never been started.
+# Proven: ComfyUI 0.3.64 installs with it and runs a workflow, on a CPU. It has never run on a GPU.
 format: 1
 about: ComfyUI, with a launcher for each GPU
 kind: python

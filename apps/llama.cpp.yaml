@@ -1,5 +1,5 @@
-# Proven: its flags are checked against llama.cpp's CMake files. It has never been compiled with
-# a real SDK or run on a GPU.
+# Proven: llama.cpp 1.0 compiles with it on Linux, against Debian's ROCm, and starts when moved. It
+# has never been compiled with TheRock's SDK or on Windows, or run on a GPU.
 format: 1
 name: llama.cpp
 about: llama.cpp with HIP, in a folder that can be moved
@@ -29,4 +29,6 @@ linux:
 relocatable: true
 sdk_data: ["*/rocblas/library", "*/hipblaslt/library", .kpack]
 launch: ["{output}/bin/llama-server{exe}"]
-gpu_check: ["{output}/bin/llama-server{exe}", --list-devices]
+check: ["{output}/bin/llama-server{exe}", --version]
+# Listing alone succeeds even if it finds no device.
+gpu_check: ["{output}/bin/llama-server{exe}", --device, ROCm0, --list-devices]

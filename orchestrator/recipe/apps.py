@@ -18,7 +18,7 @@ from orchestrator.system.suggestions import did_you_mean
 APP_FORMAT = 1
 PLACEHOLDERS = (
     *("sdk", "targets", "source", "build", "deps", "output"),
-    *("python", "python_version", "exe", "here"),
+    *("python", "python_version", "python_folder", "exe", "here"),
 )
 PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 _MOST_LAYERS = 10
@@ -156,7 +156,7 @@ def _pattern(text: str) -> str:
 
 
 def _cmake_name(text: str) -> str:
-    if not re.fullmatch(r"\w[\w.+:-]*", text):
+    if not re.fullmatch(r"\w[\w.+:-]*", text.replace("{python_version}", "0")):
         raise values.BadValueError(f"{shown(text)} is not a name that CMake takes")
     return text
 

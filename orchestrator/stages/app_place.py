@@ -65,6 +65,7 @@ class AppPlace:
     def fill(self, text: str) -> str:
         setup = self.setup
         paths = {"sdk": setup.sdk, "deps": self.folder / "deps"}
+        paths["python_folder"] = Path(setup.python.command[0]).parent
         paths |= {name: getattr(self, name) for name in ("source", "build", "output", "python")}
         values = {name: path.as_posix() for name, path in paths.items()}
         values["targets"] = ";".join(setup.selection.targets)
@@ -73,7 +74,7 @@ class AppPlace:
         return PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
 
     def _filled(self, texts: Mapping[str, str]) -> dict[str, str]:
-        return {name: self.fill(text) for name, text in texts.items()}
+        return {self.fill(name): self.fill(text) for name, text in texts.items()}
 
     def command(self, words: Iterable[str], env: Mapping[str, str] | None = None) -> Run:
         return Run(tuple(map(self.fill, words)), self.cwd, env or {})

@@ -7,6 +7,7 @@ import yaml
 
 from orchestrator.engine.preflight import needs_for
 from orchestrator.recipe.locations import shipped_apps
+from orchestrator.system.pythons import find_python
 from orchestrator.system.settings import load_settings
 from tests.sites import SMALL, commit_edit, git
 
@@ -215,7 +216,12 @@ def test_a_mistake_in_an_apps_file(rock, tmp_path, text, words):
 
 
 @linux_only
-def test_migraphx_asks_up_front_for_what_its_python_module_needs():
-    wanted = f"python{sys.version_info[0]}.{sys.version_info[1]}-config"
-    settings = load_settings(offline=True)
-    assert needs_for("demo", ["apps=[migraphx]"], settings).programs == ("make", wanted)
+def test_migraphx_gets_the_recipes_python_alone_and_asks_for_it_up_front(rock):
+    version = "{}.{}".format(*sys.version_info)
+    config = str(find_python(None).path.with_name(f"python{version}-config"))
+    needs = needs_for("demo", ["apps=[migraphx]"], load_settings(offline=True))
+    assert needs.programs == ("make", config)
+    plan = rock("plan", "demo", "--set", "apps=[migraphx]", "--json").stages["migraphx"]
+    words = [word for command in plan["commands"] for word in command]
+    given = [word for word in words if word.startswith("-DPYTHON_CONFIG") and word[-1] != "="]
+    assert given == [f"-DPYTHON_CONFIG_{version}={config}"]
