@@ -2,7 +2,8 @@
 
 python benchmarks/build_speed.py [--scale N] [--rounds N]
 
-It needs ccache and a package index. It exits 1 if a target is missed.
+It needs ccache and a package index. It exits 1 if a target is missed. One round proves little,
+since a shared machine's speed drifts from minute to minute.
 """
 
 import argparse
@@ -69,7 +70,7 @@ def one_round(scale: int, bare_first: bool) -> dict[str, tuple[float, int]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=int, default=100)
-    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     rounds = []
     for number in range(arguments.rounds):
@@ -82,8 +83,9 @@ def main() -> int:
         ("warm", "cold", 0.3),
         ("other", "cold", 0.5),
     ):
-        ratio = statistics.median(each[name][0] / each[base][0] for each in rounds)
-        print(f"{name} / {base}: {ratio:.2f} (target {target})")
+        ratios = [each[name][0] / each[base][0] for each in rounds]
+        ratio, spread = statistics.median(ratios), f"{min(ratios):.2f} to {max(ratios):.2f}"
+        print(f"{name} / {base}: {ratio:.2f}, from {spread} (target {target})")
         met &= ratio <= target
     return 0 if met else 1
 
