@@ -65,6 +65,11 @@ class App:
     linux: OnOneHost = field(default_factory=OnOneHost)
     windows: OnOneHost = field(default_factory=OnOneHost)
 
+    @property
+    def has_venv(self) -> bool:
+        installs = self.requirements or self.requirement_files or self.without_dependencies
+        return self.kind == "python" or bool(installs)
+
     def digest(self, *, of_checks: bool) -> str:
         """Of how it is launched and checked, or of how it is made, with the files that those name.
 

@@ -37,11 +37,8 @@ class AppPlace:
 
     @property
     def python(self) -> Path:
-        app = self.app
-        if app.kind == "cmake" and not (
-            app.requirements or app.requirement_files or app.without_dependencies
-        ):
-            return Path(self.setup.python.command[0])  # it has no venv
+        if not self.app.has_venv:
+            return Path(self.setup.python.command[0])
         return venv_program(self.venv, "python", self.setup.host)
 
     @property

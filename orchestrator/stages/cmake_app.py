@@ -29,7 +29,6 @@ def plan_cmake_app(place: AppPlace, sources: tuple[str, ...]) -> Stage:
     configure += [f"-D{name}={value}" for name, value in defines.items()]
     build = partial(Run, cwd=place.build, parallel="ninja")
     venv = Run((*setup.python.command, "-m", "venv", place.venv), setup.workspace.root)
-    installs = place.pip_commands()
     return Stage(
         app.name,
         f"Compile {app.name}",
@@ -43,7 +42,7 @@ def plan_cmake_app(place: AppPlace, sources: tuple[str, ...]) -> Stage:
         actions=(
             Call("look for its data in the SDK", partial(_require_sdk_data, place)),
             Call("clear what other inputs left", partial(_clear_stale, place)),
-            *((venv, *installs) if installs else ()),
+            *((venv, *place.pip_commands()) if app.has_venv else ()),
             *(replace(place.command(words), parallel="ninja") for words in app.prepare),
             Run(tuple(configure), place.source),
             build((cmake, "--build", place.build)),

@@ -80,12 +80,14 @@ class Search:
         git, trials = self._start(), dict[str, Trial]()
 
         def attempt(commit: str) -> Trial:
+            remembered = False
             if commit in self._skipped:
-                known[commit] = ["skip", "as you asked"]
-            remembered = commit in known and commit not in self._skipped
-            trial = trials[commit] = (
-                Trial(commit, *known[commit]) if commit in known else judge(commit)
-            )
+                trial = Trial(commit, "skip", "as you asked")
+            elif remembered := commit in known:
+                trial = Trial(commit, *known[commit])
+            else:
+                trial = judge(commit)
+            trials[commit] = trial
             known[commit] = [trial.verdict, trial.reason]
             write_json(self._record, {"format": _FORMAT, "verdicts": known})
             tell(trial, remembered)
@@ -98,9 +100,8 @@ class Search:
             # git stays on a commit that it knows once it has nothing more to ask.
             if commit in (self.bad, self.good, *trials):
                 break
-            git.ask(
-                "bisect", attempt(commit).verdict, commit
-            )  # fails when only skipped ones are left
+            # It fails when only skipped ones are left.
+            git.ask("bisect", attempt(commit).verdict, commit)
             if self._verdicts(trials) == ["skip"] * _SKIPS_TO_DOUBT:
                 self._check_end("good", attempt)
         # A test that always fails, or never does, would put the blame on an end of the range.
