@@ -101,6 +101,13 @@ class Site:
     def fail(self, step, text, times=10**6):
         self.fault(step, f"print({text!r}); sys.exit(1)", times)
 
+    def record_environment(self, step, *names):
+        """Returns the file to which the step writes these variables, with - for an unset one."""
+        seen = self.root / "seen"
+        values = f"' '.join(os.getenv(name, '-') for name in {names})"
+        self.fault(step, f"Path(r'{seen}').write_text({values})")
+        return seen
+
     def cure(self):
         for path in self.hooks.glob("fault-*"):
             path.unlink()

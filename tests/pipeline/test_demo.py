@@ -38,7 +38,9 @@ def test_the_manifest_describes_the_build(demo):
 
 
 def test_only_what_a_change_reaches_runs_again(site):
-    site.build()
+    max_jobs = site.record_environment("torch:compile", "MAX_JOBS")
+    site.build("--jobs", "3")
+    assert max_jobs.read_text() == "3"
     site.compiled()
     again = site.build()
     assert {stage["status"] for stage in again.stages.values()} == {"skipped"}
