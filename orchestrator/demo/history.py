@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from orchestrator.demo.bare import BareRepository, Submodule
 
 _FIRST_COMMIT_TIME = 1_735_689_600
 _DAY = 86_400
+_FIRST_FAULT_DAY = 100
 
 
 def read_data(folder: Path) -> dict[str, bytes]:
@@ -27,7 +28,7 @@ def build_repositories(data: Mapping[str, bytes]) -> dict[str, BareRepository]:
     repositories: dict[str, BareRepository] = {}
     ids: dict[str, str] = {}
     trees: dict[str, dict[str, bytes | Submodule]] = {}
-    for day, (label, commit) in enumerate(tomllib.loads(data["history.toml"].decode()).items()):
+    for day, label, commit in _commits(data):
         repository = repositories.setdefault(label.partition(":")[0], BareRepository())
         parent = commit.get("parent")
         inherited = {} if "layers" in commit else trees[parent]
@@ -36,6 +37,15 @@ def build_repositories(data: Mapping[str, bytes]) -> dict[str, BareRepository]:
         ids[label] = repository.commit(trees[label], commit["message"], ids.get(parent), time)
         repository.refs.update(dict.fromkeys(commit.get("refs", ()), ids[label]))
     return repositories
+
+
+def _commits(data: Mapping[str, bytes]) -> Iterator[tuple[int, str, Any]]:
+    """Each file counts its own days, so that a new file changes no other file's commits."""
+    faults = [path for path in data if re.fullmatch(r"faults/[^/]+\.toml", path)]
+    for path in ("history.toml", *faults):
+        first_day = 0 if path == "history.toml" else _FIRST_FAULT_DAY
+        for day, (label, commit) in enumerate(tomllib.loads(data[path].decode()).items()):
+            yield first_day + day, label, commit
 
 
 def _files_of(

@@ -82,6 +82,11 @@ _SDK = (
         Scalar("a channel, folder or URL", locations.prebuilt, {"type": "string"}),
         "Compile no ROCm: put the apps on what `rock install` can install, or on an SDK's folder.",
     ),
+    Field(
+        "prebuilt_version",
+        text_kind("a version", values.package_version),
+        "The ROCm version to take from a channel or an index. Left out, the lock pins the newest.",
+    ),
 )
 
 _PYTORCH = (
@@ -89,7 +94,16 @@ _PYTORCH = (
     Field("ref", REF, "The branch, tag or commit of PyTorch, which the lock pins."),
     Field("audio", SWITCH, "Build torchaudio."),
     Field("vision", SWITCH, "Build torchvision."),
-    Field("flash_attention", SWITCH, "Build flash attention (AOTriton), for GPUs that have it."),
+    Field(
+        "flash_attention",
+        Scalar(
+            "true, false or auto",
+            lambda text, _: values.boolean_or_auto(text),
+            {"type": ["boolean", "string"], "pattern": "^auto$"},
+        ),
+        "Build flash and memory-efficient attention (AOTriton). "
+        "`auto` builds them where this commit and these GPUs have them.",
+    ),
     Field("triton", SWITCH, "Build triton together with torch, on Linux."),
     Field(
         "version_suffix",
@@ -101,6 +115,14 @@ _PYTORCH = (
     Field("vision_repo", REPOSITORY, "Where torchvision comes from, if not from its usual place."),
     Field("vision_ref", REF, "torchvision's ref, if not the one that goes with this PyTorch."),
     Field("triton_repo", REPOSITORY, "Where triton comes from, if not from its usual place."),
+)
+
+_VERIFY = (
+    Field(
+        "accept_gaps",
+        ListOf("a list of gaps", text_kind("a gap", values.gap)),
+        "Files that may lack a GPU's code, each as `GPU=FILE`. The manifest records them.",
+    ),
 )
 
 # `schema` and `extends` are used up while files are merged; the other keys become a Recipe.
@@ -141,6 +163,11 @@ RECIPE = Section(
             "Shipped patches' names, or paths from this file, applied in this order.",
         ),
         Field(
+            "fixes",
+            MapOf("a map of names to true or false", values.fix_name, SWITCH),
+            "rock cures upstream's known faults by itself. `NAME: false` turns one fix off.",
+        ),
+        Field(
             "python",
             text_kind("a version", values.python_version),
             "The Python that builds, and that the wheels are for.",
@@ -151,6 +178,7 @@ RECIPE = Section(
             Section(model.PyTorch, _PYTORCH),
             "PyTorch. Left out or null, none is built; `{}` builds it with the defaults.",
         ),
+        Field("verify", Section(model.Verify, _VERIFY), "How the result is checked."),
         Field(
             "apps",
             ListOf("a list of apps", Scalar("an app", locations.app, {"type": "string"})),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from orchestrator.errors import Position
 
@@ -43,6 +44,7 @@ class Sdk:
     name_suffix: str | None = None
     archives: bool = False
     prebuilt: str | None = None
+    prebuilt_version: str | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class PyTorch:
     ref: str = "release/2.9"
     audio: bool = True
     vision: bool = True
-    flash_attention: bool = False
+    flash_attention: bool | Literal["auto"] = False
     triton: bool = True
     version_suffix: str | None = None
     audio_repo: str | None = None
@@ -59,6 +61,11 @@ class PyTorch:
     vision_repo: str | None = None
     vision_ref: str | None = None
     triton_repo: str | None = None
+
+
+@dataclass(frozen=True)
+class Verify:
+    accept_gaps: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,8 @@ class Recipe:
     apps: tuple[str, ...] = ()
     path: Path = field(default=Path("recipe.yaml"), compare=False)
     positions: Mapping[str, Position] = field(default_factory=dict, compare=False)
+    fixes: Mapping[str, bool] = field(default_factory=dict)
+    verify: Verify = Verify()
 
     def position(self, key: str) -> Position:
         """Where a value was written: `gpus.bundle`, or `gpus.families.0` for a list's item.

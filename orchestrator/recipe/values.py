@@ -1,6 +1,7 @@
 """Checks and normalises single values. Each function raises BadValueError or returns clean text."""
 
 import re
+from typing import Literal
 
 from orchestrator.recipe.document import shown
 
@@ -40,6 +41,30 @@ def boolean(text: str) -> bool:
     if word not in ("true", "yes", "on", "false", "no", "off"):
         raise BadValueError(f"expected true or false, not {shown(text)}")
     return word in ("true", "yes", "on")
+
+
+def boolean_or_auto(text: str) -> bool | Literal["auto"]:
+    if text.lower() == "auto":
+        return "auto"
+    try:
+        return boolean(text)
+    except BadValueError:
+        raise BadValueError(f"expected true, false or auto, not {shown(text)}") from None
+
+
+def fix_name(text: str) -> str:
+    return text
+
+
+def gap(text: str) -> str:
+    """A GPU and a file that may lack its code, as `GPU=FILE`."""
+    match = re.fullmatch(r"(?i)(gfx[0-9a-f]+)\s*=\s*(\S.*)", one_line(text))
+    if not match:
+        raise BadValueError(
+            f"{shown(text)} does not name a GPU and a file",
+            "Write it like gfx1103=librocblas.so.5, as the failed verification suggests.",
+        )
+    return f"{match[1].lower()}={match[2]}"
 
 
 def one_line(text: str) -> str:

@@ -35,7 +35,7 @@ def cmake_defines(setup: Setup) -> dict[str, str]:
     if declares(setup.tree, "THEROCK_BACKGROUND_BUILD_JOBS"):
         own_ninja = not setup.standalone and "CMAKE_MAKE_PROGRAM" not in setup.recipe.cmake.defines
         defines["THEROCK_BACKGROUND_BUILD_JOBS"] = _PROJECTS_AT_ONCE[own_ninja]
-    return {**defines, **launcher_defines(setup), **setup.recipe.cmake.defines}
+    return {**defines, **launcher_defines(setup), **setup.fix_defines, **setup.recipe.cmake.defines}
 
 
 def plan_configure(setup: Setup) -> Stage:

@@ -55,6 +55,7 @@ class Setup:
     """The plan is for a script or another machine, and so uses nothing from rock's cache."""
     ccache: bool = False
     apps: tuple[App, ...] = ()
+    fix_defines: Mapping[str, str] = field(default_factory=dict)
 
     def pinned(self, repo: str, ref: str) -> str:
         """The commit of a ref, or the ref itself in a plan made before it was locked."""

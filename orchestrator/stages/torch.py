@@ -82,7 +82,9 @@ def plan_torch_stages(setup: Setup, pytorch: PyTorch) -> list[Stage]:
     wanted = checkouts(setup, pytorch)
     # One run for both: without it torch loses flash attention and its triton requirement.
     together = [wanted[name] for name in ("torch", "triton") if name in wanted]
-    flash = flash_attention_flags(Script(setup.tree, BUILDER), setup.host, pytorch.flash_attention)
+    flash = flash_attention_flags(
+        Script(setup.tree, BUILDER), setup.host, pytorch.flash_attention is True
+    )
     return [
         _plan_wheel(setup, pytorch, "torch", together, flash),
         *(
