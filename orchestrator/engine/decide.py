@@ -1,7 +1,7 @@
 """Whether a stage runs, and why. Pure: the engine brings what it has seen."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from orchestrator.engine.fingerprints import ABSENT
 from orchestrator.engine.journal import Details, Receipt
@@ -12,6 +12,7 @@ from orchestrator.system.digests import digest_of
 KEY_VERSION = 1
 UP_TO_DATE = "up to date"
 _AFTER = "after "
+_CURES = "the fixes for known faults"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def short_digest(value: object) -> str:
 def input_digests(stage: Stage, receipts: Mapping[str, Receipt]) -> dict[str, str]:
     """Digests, not values, are what is stored: a value may be a secret."""
     digests = {label: short_digest(value) for label, value in stage.inputs.items()}
+    if stage.cures:
+        digests[_CURES] = short_digest(stage.cures)
     for name in (name for name in stage.needs if name in receipts):
         receipt = receipts[name]
         digests[_AFTER + name] = receipt.result + (receipt.outputs if stage.checks_packages else "")
@@ -52,6 +55,11 @@ def input_digests(stage: Stage, receipts: Mapping[str, Receipt]) -> dict[str, st
 
 def key_of(stage: Stage, receipts: Mapping[str, Receipt]) -> str:
     return short_digest([KEY_VERSION, stage.name, input_digests(stage, receipts)])
+
+
+def product_key(stage: Stage, receipts: Mapping[str, Receipt]) -> str:
+    """Return the key of what the stage compiles, which leaves out its cures."""
+    return key_of(replace(stage, cures={}), receipts)
 
 
 def decide(
@@ -66,7 +74,7 @@ def decide(
     before, now = seen.details.inputs, input_digests(stage, receipts)
     labels = [label for label in {**now, **before} if label.removeprefix(_AFTER) not in awaited]
     differing = [label for label in labels if before and before.get(label) != now.get(label)]
-    mere_reruns = {_AFTER + each.name for each in stages if each.result == "run"}
+    mere_reruns = {_AFTER + each.name for each in stages if each.result == "run"} | {_CURES}
     changes = tuple(_changed(label) for label in differing if label not in mere_reruns)
     holds = seen.receipt and not awaited and seen.receipt.key == key_of(stage, receipts)
     if stage.name in redo:
@@ -77,6 +85,8 @@ def decide(
         reason = ", ".join(own)
     elif seen.receipt is None and not seen.unfinished:
         reason = "it was cleaned" if before else "it has not run yet"
+    elif _CURES in differing and not changes:
+        reason = _changed(_CURES)
     elif differing:
         reason = changes[0] if changes else f"{differing[0].removeprefix(_AFTER)} ran again"
     elif seen.receipt is None:

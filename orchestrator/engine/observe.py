@@ -7,23 +7,28 @@ from pathlib import Path
 
 from orchestrator.engine.app_review import app_problems, prebuilt_problems
 from orchestrator.engine.ccache_choice import uses_ccache
+from orchestrator.engine.fixing import choose_fixes
 from orchestrator.engine.pinning import Pins, stored_lock
 from orchestrator.engine.request import Request
+from orchestrator.engine.upstream_patches import with_commits_fetched
 from orchestrator.errors import FetchError, PatchError, PrerequisiteError, Problem, RecipeError
+from orchestrator.faults.model import Fix, defines_of
+from orchestrator.faults.probing import Prober
 from orchestrator.patching.manifest import automatic_patches, load_patches
 from orchestrator.patching.model import Patch, PatchReport
 from orchestrator.patching.preview import patched_files, preview_all
 from orchestrator.recipe.apps import App, load_app
-from orchestrator.recipe.model import Recipe
+from orchestrator.recipe.model import CMake, Recipe
 from orchestrator.stages.build import ARCHIVES_TARGET
 from orchestrator.stages.setup import Interpreter, Setup
 from orchestrator.stages.workspace import Workspace
 from orchestrator.system.host import Host, current_host
 from orchestrator.system.pythons import dotted, find_python, version_to_install
+from orchestrator.therock.attention import choose_attention
 from orchestrator.therock.features import read_features
 from orchestrator.therock.options import has_build_target
 from orchestrator.therock.packaging import packager_python
-from orchestrator.therock.pytorch import review_flash_attention
+from orchestrator.therock.pytorch import review_pytorch
 from orchestrator.therock.selection import Selection, select
 from orchestrator.therock.tree import Tree
 
@@ -35,19 +40,31 @@ def observe(
     host: Host | None = None,
     standalone: bool = False,
 ) -> Setup:
-    """Contacts TheRock's repository at most, and changes nothing outside rock's cache."""
+    """Fetches TheRock and the upstream changes that patches name. Changes only rock's cache."""
     recipe, host = request.recipe, host or current_host()
     pins = pins or Pins(request, stored_lock(request))
     problems = list(request.faults.problems if request.faults else ())
     try:
-        patches = recipe_patches(recipe)
-        tree = patched_tree(pins.therock(), patches)
+        listed = listed_patches(pins)
+        probed = pins.patched(listed)
     except (RecipeError, FetchError, PrerequisiteError) as error:
         if not problems:
             raise
         raise RecipeError([*problems, *getattr(error, "problems", ())]) from None
+    if recipe.pytorch and pins.knows_pytorch(recipe.pytorch):
+        with contextlib.suppress(FetchError, RecipeError):  # they recur below, in their turn
+            pins.pytorch(recipe.pytorch, probed)
+    chosen = choose_fixes(Prober(recipe, probed, host, pins.pytorch_file), pins)
+    patches = _with_unasked(recipe, listed, chosen.fixes)
+    tree = pins.patched(patches)
+    recompiling = [fix for fix in chosen.fixes if fix.cure.recompiles]
     apps = tuple(map(load_app, recipe.apps))
-    selection, warnings = _review(recipe, tree, patches, apps, host, problems)
+    problems += chosen.problems or review_pytorch(recipe, tree, pins.pytorch_file)
+    fixed = replace(recipe, cmake=CMake({**defines_of(chosen.fixes), **recipe.cmake.defines}))
+    selection, warnings = _review(fixed, tree, patches, apps, host, problems)
+    attention = choose_attention(recipe, tree, host, selection.targets, pins.pytorch_file)
+    if attention.problems:
+        raise RecipeError(attention.problems)
     foreign = host != current_host()
     setup = Setup(
         recipe=recipe,
@@ -61,15 +78,32 @@ def observe(
         python=_interpreter(recipe, tree, host),
         lock=pins.lock,
         invocation=request.invocation,
-        warnings=tuple(warnings),
+        warnings=(*warnings, *attention.warnings, *chosen.warnings),
         standalone=standalone or foreign,
         ccache=not (standalone or foreign)
         and uses_ccache(recipe, request.settings, request.workspace),
+        fixes=tuple(chosen.fixes),
+        uncured_tree=pins.patched(_with_unasked(recipe, listed, recompiling)),
+        flash_attention=attention.enabled,
     )
     if recipe.pytorch and pins.knows_pytorch(recipe.pytorch):
         with contextlib.suppress(FetchError):
             return pin_the_rest(setup, pins, others=False)
     return setup
+
+
+def observe_with_pytorch(
+    request: Request, *, host: Host | None = None, standalone: bool = False
+) -> tuple[Setup, Pins]:
+    """Observe, and also check the pinned PyTorch if its repository answers soon."""
+    pins = Pins(request, stored_lock(request))
+    setup = observe(request, pins, host=host, standalone=standalone)
+    try:
+        with pins.impatient():
+            return pin_the_rest(setup, pins, others=False), pins
+    except FetchError as error:
+        warning = f"PyTorch's own files are unchecked until the build starts: {error.message}"
+        return replace(setup, warnings=(*setup.warnings, warning)), pins
 
 
 def pin_the_rest(setup: Setup, pins: Pins, *, others: bool = True, pytorch: bool = True) -> Setup:
@@ -79,7 +113,11 @@ def pin_the_rest(setup: Setup, pins: Pins, *, others: bool = True, pytorch: bool
         for origin in filter(None, (app.source for app in setup.apps)):
             pins.commit(origin.repo, origin.ref, "apps")
     wanted = setup.recipe.pytorch
+    known = not wanted or pins.knows_pytorch(wanted)
     related = pins.pytorch(wanted, setup.tree) if wanted and pytorch else setup.related
+    if wanted and not known and pins.knows_pytorch(wanted):
+        # Some faults show only in PyTorch's own files.
+        setup = observe(pins.request, pins, host=setup.host, standalone=setup.standalone)
     unmatched = [
         f"this PyTorch names no torch{project} commit, so the newest is used; "
         f"if they do not fit each other, set pytorch.{project}_ref"
@@ -91,9 +129,24 @@ def pin_the_rest(setup: Setup, pins: Pins, *, others: bool = True, pytorch: bool
 
 
 def recipe_patches(recipe: Recipe) -> tuple[Patch, ...]:
-    asked = load_patches(recipe.patches)
-    unasked = automatic_patches(tests=recipe.components.tests)
-    return (*asked, *(patch for patch in unasked if patch.name not in recipe.patches))
+    return _with_unasked(recipe, load_patches(recipe.patches), ())
+
+
+def listed_patches(pins: Pins) -> tuple[Patch, ...]:
+    """Return the recipe's own patches, with the upstream commits that they name fetched."""
+    patches = load_patches(pins.recipe.patches)
+    return tuple(with_commits_fetched(patch, pins.therock(), pins) for patch in patches)
+
+
+def _with_unasked(
+    recipe: Recipe, listed: Sequence[Patch], fixes: Sequence[Fix]
+) -> tuple[Patch, ...]:
+    # The automatic patches are in the key even where they change nothing, as they always were.
+    unasked = {patch.name: patch for patch in automatic_patches(tests=recipe.components.tests)}
+    for patch in filter(None, (fix.cure.patch for fix in fixes)):
+        unasked.setdefault(patch.name, patch)
+    wanted = [name for name in unasked if recipe.fixes.get(name, True)]
+    return (*listed, *(unasked[name] for name in wanted if name not in recipe.patches))
 
 
 def patched_tree(tree: Tree, patches: tuple[Patch, ...]) -> Tree:
@@ -131,9 +184,9 @@ def _review(
         raise RecipeError([*problems, *error.problems]) from None
     known = read_features(tree, host, selection.probed_defines)
     problems += app_problems(recipe, apps, host, selection.features, known)
-    flash_problems, warnings = review_flash_attention(recipe, tree, host, selection.targets)
-    if problems or flash_problems:
-        raise RecipeError([*problems, *flash_problems])
+    if problems:
+        raise RecipeError(problems)
+    warnings = []
     for report in reports:
         if report.state == "conflict":
             raise PatchError(f"patch {report.name} does not fit: {report.detail}", report.hint)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from orchestrator.engine.journal import Journal
-from orchestrator.engine.observe import observe, pin_the_rest, previewed
+from orchestrator.engine.observe import observe, observe_with_pytorch, pin_the_rest, previewed
 from orchestrator.engine.pinning import Pins, stored_lock
 from orchestrator.engine.request import Request
 from orchestrator.errors import UsageError
@@ -32,6 +32,5 @@ def apply_patches_to(request: Request, checkout: Path) -> Sequence[PatchReport]:
         raise UsageError(f"{checkout} is in a workspace of rock's", "`rock build` patches that.")
     if not (checkout / ".git").is_dir():
         raise UsageError(f"{checkout} is not a git checkout", "Name the top folder of TheRock.")
-    pins = Pins(request, stored_lock(request))
-    setup = pin_the_rest(observe(request, pins), pins, pytorch=False)
+    setup = pin_the_rest(*observe_with_pytorch(request), pytorch=False)
     return apply_changes(pending_changes(setup, setup.patches, checkout))

@@ -40,7 +40,10 @@ def signature_of(request: Request) -> str:
             [str(request.workspace.root), str(settings.cache_dir), sys.executable],
             settings.asks_for_ccache,
             [file_signature(path) for path in (lock_path(request.recipe.path), *own_patches)],
-            [tree_signature(path) for path in (*folders, shipped_folder("patches"))],
+            [
+                tree_signature(path)
+                for path in (*folders, *map(shipped_folder, ("patches", "faults")))
+            ],
             [_app_digests(reference) for reference in request.recipe.apps],
             tree_signature(Path(orchestrator.__file__).parent),
         ]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from orchestrator.diagnosis.model import Retry
 from orchestrator.engine.attempt import Attempt, CommandFailedError
-from orchestrator.engine.decide import Seen, input_digests, key_of, short_digest
+from orchestrator.engine.decide import Seen, input_digests, key_of, product_key, short_digest
 from orchestrator.engine.failures import Failure, judge
 from orchestrator.engine.journal import Receipt
 from orchestrator.engine.preflight import stage_environment
@@ -102,7 +102,7 @@ class StageRunner:
         result.attempt_started = time.time()
         self.run.save()
         env = stage_environment(self.base_env, stage)
-        key = key_of(stage, receipts)
+        key = product_key(stage, receipts)
         attempt = Attempt(
             self.setup, result, self.listener, self.warn, key, env, self.jobs, cancel, self._usage
         )
@@ -137,7 +137,8 @@ class StageRunner:
                     "Its log may say why.",
                 )
             outputs = self.survey.fingerprints.of(stage.outputs)
-            receipt = Receipt(attempt.key, _result_of(stage, attempt.key), short_digest(outputs))
+            result = _result_of(stage, attempt.key)
+            receipt = Receipt(key_of(stage, receipts), result, short_digest(outputs))
         except BaseException:
             journal.fail(name, time.monotonic() - attempt.started)
             raise

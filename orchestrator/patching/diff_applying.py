@@ -101,6 +101,16 @@ class Diff:
         return found
 
 
+class RootedDiff(Diff):
+    """A diff whose paths are known to start from TheRock's root."""
+
+    def apply(self, draft: Draft) -> Outcome:
+        fork = draft.fork("")
+        outcome = super().apply(fork)
+        draft.adopt(fork)
+        return outcome
+
+
 def _likeness(draft: Draft, paths: list[str]) -> tuple[int, int]:
     """How many of the files, and of the folders above them, are there."""
     files = folders = 0

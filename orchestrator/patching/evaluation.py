@@ -45,9 +45,8 @@ def evaluate(patches: Sequence[Patch], base: Base) -> Evaluation:
         try:
             reports.append(_run(patch, fork))
         except ConflictError as error:
-            reports.append(
-                PatchReport(patch.name, "conflict", error.detail, error.hint or _REFRESH)
-            )
+            hint = patch.hint or error.hint or _REFRESH
+            reports.append(PatchReport(patch.name, "conflict", error.detail, hint))
             continue
         for path, file in fork.edits.items():
             if file != draft.read(path):

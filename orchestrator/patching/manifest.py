@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import PatchError, Problem, RecipeError
 from orchestrator.patching.manifest_fields import FORMAT, MANIFEST, MANIFEST_FORMAT
 from orchestrator.patching.model import Operation, Patch
-from orchestrator.patching.operations import Overlay
+from orchestrator.patching.operations import Commit, Overlay
 from orchestrator.recipe.document import read_document
 from orchestrator.recipe.kinds import Reading
-from orchestrator.recipe.locations import PATCH_MANIFEST, shipped_patches
+from orchestrator.recipe.locations import PATCH_MANIFEST, shipped_patches, upstream_change
 from orchestrator.system.digests import digest_of
 from orchestrator.system.suggestions import did_you_mean
 
@@ -28,6 +29,10 @@ def automatic_patches(*, tests: bool) -> tuple[Patch, ...]:
 
 
 def _load(reference: str) -> Patch:
+    if change := upstream_change(reference):
+        where = f"{change.repo.rpartition('/')[2]}" if change.repo else "TheRock"
+        name = f"{where}#{change.pull}" if change.pull else f"{where}@{change.commit[:9]}"
+        return patch_of(name, f"Upstream's change {reference}.", [Commit(reference)])
     shipped = shipped_patches()
     path = shipped.get(reference) or Path(reference)
     if (path / PATCH_MANIFEST).is_file():
@@ -39,14 +44,14 @@ def _load(reference: str) -> Patch:
         in_order = sorted(
             series, key=lambda each: re.sub(r"\d+", lambda n: n[0].zfill(9), each.name)
         )
-        return _patch(path.name, f"Your own patches in {path}.", [_diff_of(in_order)])
+        return patch_of(path.name, f"Your own patches in {path}.", [_diff_of(in_order)])
     if not path.is_file():
         raise PatchError(
             f"there is no patch {reference}", did_you_mean(reference, shipped, "Shipped")
         )
     if path.suffix.lower() in (".yaml", ".yml"):
         return _from_manifest(path, path.parent.name if path.name == PATCH_MANIFEST else path.stem)
-    return _patch(path.name, f"Your own patch {path}.", [_diff_of([path])])
+    return patch_of(path.name, f"Your own patch {path}.", [_diff_of([path])])
 
 
 def _from_manifest(path: Path, name: str) -> Patch:
@@ -62,10 +67,8 @@ def _from_manifest(path: Path, name: str) -> Patch:
     except RecipeError as error:
         raise PatchError(f"the patch {name} cannot be read:\n{error.message}") from None
     found.pop("format", None)
-    steps = [
-        _diff_of([step]) if isinstance(step, Path) else step for step in found.pop("operations")
-    ]
-    return _patch(name, found.pop("why", f"Your own patch {path}."), steps, **found)
+    why = found.pop("why", f"Your own patch {path}.")
+    return patch_of(name, why, found.pop("operations"), **found)
 
 
 def _diff_of(paths: Sequence[Path]) -> Operation:
@@ -92,10 +95,17 @@ def _diff_of(paths: Sequence[Path]) -> Operation:
     return Diff(tuple(files))
 
 
-def _patch(name: str, why: str, steps: Sequence[Operation], **options: Any) -> Patch:
+def patch_of(name: str, why: str, steps: Sequence[Operation | Path], **options: Any) -> Patch:
+    """Make a patch of these operations. A path stands for the diff in that file."""
+    operations = [_diff_of([step]) if isinstance(step, Path) else step for step in steps]
+    return with_operations(Patch(name, why, "", (), **options), operations)
+
+
+def with_operations(patch: Patch, steps: Sequence[Operation]) -> Patch:
+    """Return the patch with these operations, and the digest and sources that go with them."""
     sources = dict.fromkeys(step.source for step in steps if isinstance(step, Overlay))
-    effect = [options.get("root"), options.get("optional", False), [_plain(step) for step in steps]]
-    return Patch(name, why, digest_of(effect), tuple(steps), tuple(sources), **options)
+    digest = digest_of([patch.root, patch.optional, [_plain(step) for step in steps]])
+    return replace(patch, digest=digest, operations=tuple(steps), sources=tuple(sources))
 
 
 def _plain(value: object) -> object:

@@ -11,7 +11,7 @@ from orchestrator.recipe import values
 from orchestrator.recipe.document import Node, shown
 from orchestrator.recipe.fields import REF, REPOSITORY, SWITCH
 from orchestrator.recipe.kinds import Field, Kind, ListOf, Reading, Scalar, Section, text_kind
-from orchestrator.recipe.locations import local_path
+from orchestrator.recipe.locations import local_path, upstream_change
 
 MANIFEST_FORMAT = 1
 
@@ -29,18 +29,25 @@ def _diff_file(text: str, folder: Path) -> Path:
     return path
 
 
+def _change(text: str) -> str:
+    if upstream_change(text) is None:
+        raise values.BadValueError(f"{shown(text)} is not a commit, or a pull request's URL")
+    return text
+
+
 def _needed(name: str, kind: Kind, doc: str) -> Field:
     return Field(name, kind, doc, required=True)
 
 
 FORMAT = text_kind("a whole number", values.schema_version)
-_PATH = text_kind("a path", tree_path)
-_WORD = text_kind("text", lambda text: _filled(values.one_line(text)))
-_PROSE = text_kind("text", lambda text: " ".join(text.split()))
+PATH = text_kind("a path", tree_path)
+WORD = text_kind("text", lambda text: _filled(values.one_line(text)))
+PROSE = text_kind("text", lambda text: " ".join(text.split()))
+COMMIT = text_kind("a commit", _change)
 _EXACT = Scalar("text", lambda text, _: text, {}, trims=False)
-_FILE = _needed("file", _PATH, "The file's path.")
-_CALL = _needed("call", _WORD, "The CMake command's name.")
-_CONTAINS = _needed("contains", _WORD, "Text to look for, in any letter case and spacing.")
+_FILE = _needed("file", PATH, "The file's path.")
+_CALL = _needed("call", WORD, "The CMake command's name.")
+_CONTAINS = _needed("contains", WORD, "Text to look for, in any letter case and spacing.")
 
 _REPLACE = (
     _FILE,
@@ -51,29 +58,33 @@ _REPLACE = (
 )
 _REPLACE_ARGUMENT = (
     _FILE,
-    _needed("old", _WORD, "A whole argument of any CMake call."),
-    _needed("new", _WORD, "What replaces it."),
-    Field("fixed_by", _WORD, "Text that shows upstream's own fix, where `old` is gone."),
+    _needed("old", WORD, "A whole argument of any CMake call."),
+    _needed("new", WORD, "What replaces it."),
+    Field("fixed_by", WORD, "Text that shows upstream's own fix, where `old` is gone."),
 )
 _REMOVE_ARGUMENT = (
     _FILE,
     _CALL,
-    _needed("first", _WORD, "The call's first argument."),
-    _needed("argument", _WORD, "The argument to remove."),
+    _needed("first", WORD, "The call's first argument."),
+    _needed("argument", WORD, "The argument to remove."),
     Field("settles", SWITCH, "If the argument is gone, the whole patch is already upstream."),
 )
 _GUARD = (
     _FILE,
     _CALL,
-    _needed("containing", _WORD, "Text in one of the call's arguments."),
-    _needed("variable", _WORD, "The CMake variable that must be true for the call to run."),
+    _needed("containing", WORD, "Text in one of the call's arguments."),
+    _needed("variable", WORD, "The CMake variable that must be true for the call to run."),
 )
 _OVERLAY = (
     _needed("repo", REPOSITORY, "The repository to copy from."),
     _needed("ref", REF, "Its branch, tag, commit or other ref."),
-    _needed("folder", _PATH, "The folder to copy, from that repository's root."),
-    _needed("into", _PATH, "The folder to copy into."),
+    _needed("folder", PATH, "The folder to copy, from that repository's root."),
+    _needed("into", PATH, "The folder to copy into."),
     Field("unless", Section(operations.Sign, (_FILE, _CONTAINS)), "Shows that it is upstream."),
+)
+_COMMIT = (
+    _needed("id", COMMIT, "A commit of TheRock, or the URL of a commit or pull request."),
+    Field("files", ListOf("a list of paths", PATH), "The only files or folders to take from it."),
 )
 _OPERATIONS = Section(
     dict,
@@ -84,6 +95,7 @@ _OPERATIONS = Section(
         Field("remove_argument", Section(operations.RemoveArgument, _REMOVE_ARGUMENT), ""),
         Field("guard", Section(operations.Guard, _GUARD), ""),
         Field("overlay", Section(operations.Overlay, _OVERLAY), ""),
+        Field("commit", Section(operations.Commit, _COMMIT), ""),
         Field("diff", Scalar("a path", _diff_file, {}), ""),
     ),
 )
@@ -108,18 +120,19 @@ class _OneOperation:
         return _OPERATIONS.json_schema()
 
 
+OPERATIONS = ListOf("a list of operations", _OneOperation(), at_least_one=True, unique=False)
 _NEED = (
     _FILE,
     _CONTAINS,
-    _needed("otherwise", _PROSE, "Why the patch makes no sense without it."),
-    Field("hint", _PROSE, "What to do then."),
+    _needed("otherwise", PROSE, "Why the patch makes no sense without it."),
+    Field("hint", PROSE, "What to do then."),
 )
 
 MANIFEST = Section(
     dict,
     (
         Field("format", FORMAT, "The version of this format."),
-        Field("why", _PROSE, "What goes wrong without the patch."),
+        Field("why", PROSE, "What goes wrong without the patch."),
         Field(
             "root",
             text_kind("a path", lambda text: "" if text == "." else tree_path(text)),
@@ -127,10 +140,6 @@ MANIFEST = Section(
         ),
         Field("optional", SWITCH, "An operation that finds nothing to work on is no conflict."),
         Field("need", Section(Need, _NEED), "What the tree must hold."),
-        _needed(
-            "operations",
-            ListOf("a list of operations", _OneOperation(), at_least_one=True, unique=False),
-            "The edits, in order.",
-        ),
+        _needed("operations", OPERATIONS, "The edits, in order."),
     ),
 )

@@ -1,6 +1,6 @@
 """What a patch is, and what can be said about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Protocol
 
 if TYPE_CHECKING:
@@ -52,6 +52,10 @@ class Patch:
     root: str | None = None
     optional: bool = False
     need: Need | None = None
+    commits: tuple[str, ...] = ()
+    """The upstream commits that its diffs were made from."""
+    hint: str = field(default="", compare=False)
+    """What to do if it does not fit, for a patch that the recipe does not list."""
 
 
 @dataclass(frozen=True)

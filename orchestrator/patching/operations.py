@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from orchestrator.patching.cmake_calls import Argument, Call, calls_in, calls_with_conditions
 from orchestrator.patching.draft import Draft
-from orchestrator.patching.model import NoMatchError, Outcome, Source
+from orchestrator.patching.model import NoMatchError, Outcome, Source, UnfetchedError
 from orchestrator.recipe.document import shown
 
 
@@ -15,7 +15,12 @@ def mentions(draft: Draft, path: str, wanted: str) -> bool:
         text = draft.read_text(path)
     except NoMatchError:
         return False
-    return "".join(wanted.lower().split()) in "".join(text.lower().split())
+    return squeezed(wanted) in squeezed(text)
+
+
+def squeezed(text: str) -> str:
+    """Return the text in lower case and without white space, for comparing."""
+    return "".join(text.lower().split())
 
 
 @dataclass(frozen=True)
@@ -165,6 +170,17 @@ class Overlay:
         if not changed:
             return Outcome("already-upstream", f"{place} has the files of {self.ref}")
         return Outcome("needed", f"copies {changed} of the files of {self.ref} into {place}")
+
+
+@dataclass(frozen=True)
+class Commit:
+    """An upstream commit or pull request, or some of its files. Once fetched, it is a diff."""
+
+    id: str
+    files: tuple[str, ...] = ()
+
+    def apply(self, draft: Draft) -> Outcome:
+        raise UnfetchedError(f"{self.id} is not fetched yet")
 
 
 def _line_end(text: str) -> str:

@@ -160,11 +160,12 @@ RECIPE = Section(
         Field(
             "patches",
             ListOf("a list of patches", Scalar("a patch", locations.patch, {"type": "string"})),
-            "Shipped patches' names, or paths from this file, applied in this order.",
+            "Shipped patches' names, paths from this file, upstream's commits or pull requests' "
+            "URLs, applied in this order.",
         ),
         Field(
             "fixes",
-            MapOf("a map of names to true or false", values.fix_name, SWITCH),
+            MapOf("a map of names to true or false", locations.fault_id, SWITCH),
             "rock cures upstream's known faults by itself. `NAME: false` turns one fix off.",
         ),
         Field(

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.recipe.document import shown
@@ -16,6 +17,48 @@ _SCHEMES = ("https", "http", "ssh", "git", "file")
 _REPOSITORY_HINT = "Give a URL such as https://github.com/ROCm/TheRock.git, or a folder."
 _SHELL_SYNTAX = re.compile(r'[;|<>`"]|\$[({]|&&')
 _WINDOWS_ABSOLUTE = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_COMMIT = "[0-9a-fA-F]{7,40}"
+_CHANGE_URL = re.compile(
+    r"(?P<repo>https?://[\w.:-]+(/\w[\w.-]*)+?)/"
+    rf"((pull/\d+/(commits|changes)|commit)/(?P<commit>{_COMMIT})|pull/(?P<pull>\d+)(/[a-z]+)?)"
+    r"(\.diff|\.patch)?/?([?#]\S*)?"
+)
+
+
+@dataclass(frozen=True)
+class UpstreamChange:
+    """A commit or a pull request's number. With no `repo`, it is in the recipe's TheRock."""
+
+    repo: str | None
+    commit: str = ""
+    pull: str | None = None
+
+
+def upstream_change(text: str) -> UpstreamChange | None:
+    """Read a commit's id, or the URL of a commit or pull request as a browser shows it."""
+    if re.fullmatch(_COMMIT, text):
+        return UpstreamChange(None, text.lower())
+    url = _CHANGE_URL.fullmatch(text)
+    if url and url["commit"]:
+        return UpstreamChange(url["repo"], url["commit"].lower())
+    return url and UpstreamChange(url["repo"], pull=url["pull"])
+
+
+def shipped_faults() -> dict[str, Path]:
+    """Return the file of each known fault, in the order of their ids."""
+    return dict(sorted((path.stem, path) for path in shipped_folder("faults").glob("*.yaml")))
+
+
+def fault_id(text: str) -> str:
+    """Check that rock knows a fault of this id."""
+    if text not in (known := shipped_faults()):
+        raise BadValueError(
+            f"rock knows no fix {shown(text)}",
+            f"Did you mean {guess}?"
+            if (guess := closest(text, known))
+            else "`rock plan` lists them.",
+        )
+    return text
 
 
 def shipped_recipes() -> dict[str, Path]:
@@ -79,13 +122,22 @@ def _remote(text: str) -> str:
 
 
 def patch(text: str, folder: Path) -> str:
-    """A shipped patch's name, or the absolute path of the user's own."""
+    """A shipped patch's name, the absolute path of the user's own, or a change upstream."""
     shipped = shipped_patches()
     if text.lower() in shipped:
         return text.lower()
     path = local_path(text, folder)
     if text and (_is_file(path) or os.path.isdir(path)):  # noqa: PTH112 - never raises
         return str(path)
+    if change := upstream_change(text):
+        kind = f"pull/{change.pull}" if change.pull else f"commit/{change.commit}"
+        return f"{change.repo}/{kind}" if change.repo else change.commit
+    if "://" in text:
+        raise BadValueError(
+            f"{shown(text)} is not the URL of a pull request or a commit",
+            "Give one such as https://github.com/ROCm/TheRock/pull/2017, with no login in it, "
+            "or save the diff as a file and name that.",
+        )
     if _looks_like_path(text):
         hint = _similar_file(text, path) or f"A path starts from {folder}."
         raise BadValueError(f"there is no patch file {shown(str(path))}", hint)

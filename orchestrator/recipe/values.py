@@ -52,10 +52,6 @@ def boolean_or_auto(text: str) -> bool | Literal["auto"]:
         raise BadValueError(f"expected true, false or auto, not {shown(text)}") from None
 
 
-def fix_name(text: str) -> str:
-    return text
-
-
 def gap(text: str) -> str:
     """A GPU and a file that may lack its code, as `GPU=FILE`."""
     match = re.fullmatch(r"(?i)(gfx[0-9a-f]+)\s*=\s*(\S.*)", one_line(text))

@@ -21,18 +21,20 @@ _OPTIONS = {
     "history": ("--update-shallow",),
     "commit": ("--depth=1",),
     "sparse": ("--depth=1", "--filter=blob:none"),
+    "commits": ("--filter=tree:0",),
 }
 
 
 class Mirror:
-    """`depth`: a whole history, single commits, or those without their files until asked for."""
+    """`depth` is a whole history, single commits (`commit`), those without their files until
+    asked for (`sparse`), or a history with no files at all (`commits`)."""
 
     def __init__(
         self,
         url: str,
         settings: Settings,
         *,
-        depth: Literal["history", "commit", "sparse"] = "history",
+        depth: Literal["history", "commit", "sparse", "commits"] = "history",
         cancel: threading.Event | None = None,
     ) -> None:
         self.url = url
@@ -87,11 +89,18 @@ class Mirror:
                 remove(self.path)
         return damaged
 
-    def fetch_files(self, commit: str, path: str) -> None:
-        """Makes a file or folder of a commit readable from `repository` without a network."""
+    def fetch_files(self, commit: str, path: str, *more: str) -> None:
+        """Makes files or folders of a commit readable from `repository` without a network."""
         self.fetch_commit(commit)
-        wanted = {entry.object_id for entry in self.repository.entries(commit, path).values()}
-        listing = self.repository.run("rev-list", "--objects", "--missing=print", commit)
+        listings = (self.repository.entries(commit, each) for each in (path, *more))
+        entries = (entry for listing in listings for entry in listing.values())
+        self.fetch_blobs({entry.object_id for entry in entries}, commit)
+
+    def fetch_blobs(self, wanted: set[str], *commits: str) -> None:
+        """Fetch those of these commits' files, by their object ids, that are still absent."""
+        listing = self.repository.run(
+            "rev-list", "--objects", "--no-walk", "--missing=print", *commits
+        )
         missing = sorted(wanted & {line[1:] for line in listing.splitlines() if line[0] == "?"})
         with self._opened():
             for start in range(0, len(missing), 500):  # Windows limits a command line's length

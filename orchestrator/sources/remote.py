@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from orchestrator.demo.repositories import demo_repository, is_demo_url
@@ -80,13 +80,22 @@ def unreachable(url: str, output: str, log: Path | None = None) -> FetchError:
 def remote_commit(url: str, ref: str, settings: Settings) -> str | None:
     """The commit that a branch, tag or full ref name has now, or None if there is no such ref."""
     names = (f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}", f"refs/{ref}", ref)
+    commits = _remote_refs(url, names, settings)
+    return next((commits[name] for name in names if name in commits), None)
+
+
+def remote_branches(url: str, settings: Settings) -> dict[str, str]:
+    """Return the commits of the branches that pull requests go to: the default and releases."""
+    return _remote_refs(url, ("HEAD", "refs/heads/main", "refs/heads/release/*"), settings)
+
+
+def _remote_refs(url: str, patterns: Sequence[str], settings: Settings) -> dict[str, str]:
     env = remote_environment(url, settings)
     answer = capture(
-        ["git", "ls-remote", "--", locate(url, settings), *names],
+        ["git", "ls-remote", "--", locate(url, settings), *patterns],
         env=env,
         timeout=min(PATIENCE, settings.hang_timeout),
     )
     if not answer.ok:
         raise unreachable(url, answer.stderr)
-    commits = {name: commit for commit, name in map(str.split, answer.stdout.splitlines())}
-    return next((commits[name] for name in names if name in commits), None)
+    return {name: commit for commit, name in map(str.split, answer.stdout.splitlines())}

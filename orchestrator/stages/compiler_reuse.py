@@ -1,6 +1,7 @@
 """Builds the compiler once for every recipe and commit that would get the same one."""
 
 import platform
+from hashlib import sha256
 from pathlib import Path
 
 from orchestrator.sources.checkouts import changed_names
@@ -31,8 +32,8 @@ def declared_inputs(setup: Setup) -> dict[str, object]:
     """The part of the key that is known before anything is fetched, by what it is called."""
     compiler = setup.compiler
     return {
-        "its build files and TheRock's patches": files_under(setup.tree, compiler.sources),
-        "TheRock's CMake files": files_under(setup.tree, compiler.machinery),
+        "its build files and TheRock's patches": files_under(setup.keyed_tree, compiler.sources),
+        "TheRock's CMake files": files_under(setup.keyed_tree, compiler.machinery),
         "its options": [compiler.options, setup.keyed_defines, setup.keyed_env],
         "the tools": setup.tools.name,
     }
@@ -47,6 +48,16 @@ def _edits(checkout: Path, paths: tuple[str, ...]) -> dict[str, str | None]:
     }
 
 
+def _own_edits(setup: Setup, paths: tuple[str, ...]) -> dict[str, str | None]:
+    """To TheRock's own files, as they would be without the fixes that change no compiled code."""
+    edits, keyed = _edits(setup.workspace.source, paths), setup.keyed_tree.patched
+    for name in setup.cured_files(""):
+        if edits.get(name) == sha256(setup.tree.patched[name]).hexdigest():
+            del edits[name]
+            edits |= {name: sha256(keyed[name]).hexdigest()} if name in keyed else {}
+    return edits
+
+
 def _keys(setup: Setup) -> tuple[str, str]:
     """Of how the compiler compiles, and of the files that it installs."""
     source, compiler = setup.workspace.source, setup.compiler
@@ -59,8 +70,10 @@ def _keys(setup: Setup) -> tuple[str, str]:
     declared = declared_inputs(setup)
     machinery = declared.pop("TheRock's CMake files")
     host = [setup.host, platform.machine(), platform.libc_ver(), host_toolchain(setup)]
-    behaviour = digest_of([_KEY_VERSION, declared, fetched, _edits(source, compiler.sources), host])
-    return behaviour, digest_of([behaviour, machinery, _edits(source, compiler.machinery)])
+    behaviour = digest_of(
+        [_KEY_VERSION, declared, fetched, _own_edits(setup, compiler.sources), host]
+    )
+    return behaviour, digest_of([behaviour, machinery, _own_edits(setup, compiler.machinery)])
 
 
 def compiler_folders(setup: Setup) -> dict[str, Path]:

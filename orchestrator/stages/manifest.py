@@ -60,10 +60,14 @@ def describe_build(setup: Setup, context: Context) -> dict[str, Any]:
                 "name": patch.name,
                 "digest": patch.digest,
                 "state": states.get(patch.name),
-                "commits": [setup.pinned(source.repo, source.ref) for source in patch.sources],
+                "commits": [
+                    *(setup.pinned(source.repo, source.ref) for source in patch.sources),
+                    *patch.commits,
+                ],
             }
             for patch in setup.patches
         ],
+        "fixes": [fix.to_json() for fix in setup.fixes],
         "options": {"cmake": cmake_defines(setup), "features": setup.selection.features},
         "tools": {
             "rock": __version__,

@@ -114,6 +114,9 @@ class Stage:
     """Its packages go to the wheelhouse."""
     checks_packages: bool = False
     """It reruns whenever a published package is another file."""
+    cures: Mapping[str, object] = field(default_factory=dict)
+    """Fixes that change no compiled code. They rerun this stage, which keeps its objects, but
+    they are no part of its result, so later stages stay as they are."""
 
     @property
     def commands(self) -> list[Run]:

@@ -96,6 +96,7 @@ def reconcile(setup: Setup, context: Context, patches: Sequence[Patch]) -> Chang
 def _apply(setup: Setup, context: Context) -> None:
     states = {}
     automatic = {patch.name for patch in automatic_patches(tests=setup.recipe.components.tests)}
+    automatic |= {fix.cure.patch.name for fix in setup.fixes if fix.cure.patch}
     for report in reconcile(setup, context, setup.patches).reports:
         states[report.name] = "applied" if report.state == "needed" else report.state
         line = f"patch {report.name}: {states[report.name]}. {report.detail}".strip()

@@ -5,6 +5,7 @@ from orchestrator.stages.build import ARCHIVES_TARGET, plan_archives, plan_build
 from orchestrator.stages.checkout import plan_checkout
 from orchestrator.stages.configure import plan_configure
 from orchestrator.stages.fetch import plan_fetch
+from orchestrator.stages.fixes import with_fixes
 from orchestrator.stages.model import Stage
 from orchestrator.stages.patch import plan_patch
 from orchestrator.stages.prebuilt import plan_prebuilt
@@ -42,4 +43,4 @@ def _plan_from_source(setup: Setup) -> list[Stage]:
     if recipe.pytorch:
         stages += [plan_torch_env(setup), plan_torch_sources(setup, recipe.pytorch)]
         stages += plan_torch_stages(setup, recipe.pytorch)
-    return [*stages, plan_verify(setup, stages)]
+    return [with_fixes(setup, stage) for stage in (*stages, plan_verify(setup, stages))]

@@ -11,6 +11,7 @@ from orchestrator.therock.scripts import Script
 from orchestrator.wheels.package_set import require_packages
 
 NAME = "sdk-wheels"
+_PACKAGERS_FOLDER = "build_tools/"
 
 
 def sdk_folder(setup: Setup) -> Path:
@@ -51,11 +52,18 @@ def plan_sdk_wheels(setup: Setup) -> Stage:
         path=(setup.tools_bin,),
         folder=workspace.source,
         publishes=True,
+        cures=packager_cures(setup),
     )
 
 
 def _patched_packager(setup: Setup) -> dict[str, str | None]:
-    return {path: setup.tree.read(path) for path in setup.tree.patched if "build_tools/" in path}
+    tree = setup.keyed_tree
+    return {path: tree.read(path) for path in tree.patched if _PACKAGERS_FOLDER in path}
+
+
+def packager_cures(setup: Setup) -> dict[str, str | None]:
+    """Return the packager's files that fixes changed without changing compiled code."""
+    return setup.cured_files(_PACKAGERS_FOLDER)
 
 
 def _finish(setup: Setup, context: Context) -> None:

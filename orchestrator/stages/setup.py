@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from orchestrator.faults.model import Fix, defines_of
 from orchestrator.patching.model import Patch
 from orchestrator.recipe.apps import App
 from orchestrator.recipe.lock import Lock
@@ -55,7 +56,29 @@ class Setup:
     """The plan is for a script or another machine, and so uses nothing from rock's cache."""
     ccache: bool = False
     apps: tuple[App, ...] = ()
-    fix_defines: Mapping[str, str] = field(default_factory=dict)
+    fixes: tuple[Fix, ...] = ()
+    uncured_tree: Tree | None = None
+    """The tree without the fixes that change no compiled code, if there are any."""
+    flash_attention: bool | None = None
+    """Whether PyTorch gets attention kernels, with `auto` decided; None leaves it to the recipe."""
+
+    @property
+    def keyed_tree(self) -> Tree:
+        """The tree that keys are made from, so that a harmless fix loses no compiled work."""
+        return self.uncured_tree or self.tree
+
+    def cured_files(self, prefix: str) -> dict[str, str | None]:
+        """Return the text of the files under `prefix` that harmless fixes changed."""
+        return {
+            path: self.tree.read(path)
+            for path, content in self.tree.patched.items()
+            if path.startswith(prefix) and content != self.keyed_tree.read_bytes(path)
+        }
+
+    @property
+    def fix_defines(self) -> dict[str, str]:
+        """The -D options that fixes ask for."""
+        return defines_of(self.fixes)
 
     def pinned(self, repo: str, ref: str) -> str:
         """The commit of a ref, or the ref itself in a plan made before it was locked."""
@@ -63,7 +86,9 @@ class Setup:
 
     @cached_property
     def compiler(self) -> Compiler:
-        return read_compiler(self.tree, self.host, self.selection.probed_defines)
+        harmless = defines_of(fix for fix in self.fixes if not fix.cure.recompiles)
+        defines = dict(self.selection.probed_defines.items() - harmless.items())
+        return read_compiler(self.keyed_tree, self.host, defines)
 
     @cached_property
     def tool_packages(self) -> list[str]:
@@ -73,7 +98,7 @@ class Setup:
     def tools(self) -> Path:
         if self.standalone:
             return self.workspace.root / "tools"
-        key = [self.python.command, self.python.version, self.tree.require(REQUIREMENTS)]
+        key = [self.python.command, self.python.version, self.keyed_tree.require(REQUIREMENTS)]
         return self.settings.cache_dir / "tools" / digest_of([*key, self.tool_packages])[:12]
 
     @property
@@ -100,7 +125,8 @@ class Setup:
 
     @property
     def keyed_defines(self) -> dict[str, str]:
-        return _without(self.recipe.cmake.defines, _EFFORT_DEFINES)
+        fixed = defines_of(fix for fix in self.fixes if fix.cure.recompiles)
+        return _without({**fixed, **self.recipe.cmake.defines}, _EFFORT_DEFINES)
 
 
 def is_unpacked_sdk(prebuilt: str) -> bool:

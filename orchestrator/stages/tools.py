@@ -8,6 +8,7 @@ from orchestrator.errors import FetchError
 from orchestrator.stages.marks import Mark
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Word
 from orchestrator.stages.setup import Setup
+from orchestrator.system.digests import digest_of
 from orchestrator.system.files import remove
 from orchestrator.system.host import venv_bin, venv_program
 from orchestrator.therock.tools import REQUIREMENTS
@@ -36,13 +37,15 @@ def plan_tools(setup: Setup) -> Stage:
     programs = (*map(setup.tool, ("python", "cmake", "ninja")), seeds_folder(setup))
     requirements = setup.workspace.source / REQUIREMENTS
     # The patch stage comes later, so a patched list is written out here.
-    if patched := not setup.standalone and setup.tree.patched.get(REQUIREMENTS):
+    if patched := not setup.standalone and setup.keyed_tree.patched.get(REQUIREMENTS):
         requirements = setup.tools / REQUIREMENTS
     root = setup.workspace.root
     create = Run((*setup.python.command, "-m", "venv", setup.tools), root)
     together = [package for package in setup.tool_packages if not package.startswith("dvc")]
+    limits = [each for fix in setup.fixes for each in fix.cure.requirements]
+    limited = Mark(setup.tools, f"limits{digest_of(limits)[:8]}")
     fill = [
-        Run(pip(setup, "install", "-r", requirements, *together), root),
+        Run(pip(setup, "install", "-r", requirements, *together, *limits), root),
         Run(pip(setup, "download", "--dest", seeds_folder(setup), *SEED_PACKAGES), root),
     ]
     for dvc in set(setup.tool_packages) - set(together):
@@ -54,14 +57,18 @@ def plan_tools(setup: Setup) -> Stage:
     def make(context: Context) -> None:
         if finished.holds() and all(path.exists() for path in programs):
             context.note(f"using {setup.tools}")
-            return
-        remove(setup.tools)
-        context.run(create)
-        if patched:
-            requirements.write_bytes(patched)
-        for command in fill:
-            context.run(command)
-        finished.set()
+            if limits and not limited.holds():
+                # In the same venv, because its path is in every build folder that uses it.
+                context.run(Run(pip(setup, "install", *limits), root))
+        else:
+            remove(setup.tools)
+            context.run(create)
+            if patched:
+                requirements.write_bytes(patched)
+            for command in fill:
+                context.run(command)
+            finished.set()
+        limited.set()
 
     return Stage(
         "tools",
@@ -72,6 +79,7 @@ def plan_tools(setup: Setup) -> Stage:
         failure=FetchError,
         downloads=True,
         guard=partial(_alone, setup),
+        cures=dict.fromkeys(limits),
     )
 
 

@@ -8,7 +8,7 @@ from orchestrator.recipe.model import PyTorch
 from orchestrator.stages.ccache import ccache_environment
 from orchestrator.stages.marks import Mark
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble, Word
-from orchestrator.stages.sdk_wheels import sdk_folder
+from orchestrator.stages.sdk_wheels import packager_cures, sdk_folder
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.tools import SEED_PACKAGES
 from orchestrator.stages.torch_sources import Checkout, checkouts
@@ -75,6 +75,7 @@ def plan_torch_env(setup: Setup) -> Stage:
             present=(_python(setup), finished.path, venv_program(venv, "rocm-sdk", setup.host))
         ),
         path=_search_path(setup),
+        cures=packager_cures(setup),
     )
 
 
@@ -83,7 +84,7 @@ def plan_torch_stages(setup: Setup, pytorch: PyTorch) -> list[Stage]:
     # One run for both: without it torch loses flash attention and its triton requirement.
     together = [wanted[name] for name in ("torch", "triton") if name in wanted]
     flash = flash_attention_flags(
-        Script(setup.tree, BUILDER), setup.host, pytorch.flash_attention is True
+        Script(setup.tree, BUILDER), setup.host, _attention(setup, pytorch)
     )
     return [
         _plan_wheel(setup, pytorch, "torch", together, flash),
@@ -93,6 +94,10 @@ def plan_torch_stages(setup: Setup, pytorch: PyTorch) -> list[Stage]:
             if name in wanted
         ),
     ]
+
+
+def _attention(setup: Setup, pytorch: PyTorch) -> bool:
+    return bool(setup.flash_attention or pytorch.flash_attention is True)
 
 
 def _plan_wheel(
@@ -124,8 +129,8 @@ def _plan_wheel(
             "the version suffix": version_suffix(setup, pytorch),
             "environment": setup.keyed_env,
             "Python": setup.python.version,
-            "upstream's builder": setup.tree.require(BUILDER),
-            **({"flash attention": pytorch.flash_attention} if is_torch else {}),
+            "upstream's builder": setup.keyed_tree.require(BUILDER),
+            **({"flash attention": _attention(setup, pytorch)} if is_torch else {}),
         },
         needs=("sdk-wheels",) if is_torch else ("torch",),
         actions=(
@@ -141,6 +146,7 @@ def _plan_wheel(
         repair=partial(_repair, setup, sources),
         loses_work=lambda changed: changed and (sources[0].folder / "build").is_dir(),
         publishes=True,
+        cures=setup.cured_files(BUILDER),
     )
 
 

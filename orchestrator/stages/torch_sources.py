@@ -61,7 +61,7 @@ def checkouts(setup: Setup, pytorch: PyTorch) -> dict[str, Checkout]:
         related = setup.related.get(project, True)
         repo, ref = companion_source(setup.tree, pytorch, project, related=related)
         sources[project] = (repo, setup.pinned(repo, ref) if repo and ref else ref)
-    scripts = checkout_digest(setup.tree)
+    scripts = checkout_digest(setup.keyed_tree)
     return {
         project: Checkout(
             project,

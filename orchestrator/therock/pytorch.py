@@ -1,5 +1,8 @@
 """What upstream's PyTorch scripts offer at a commit."""
 
+import re
+from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 from orchestrator.errors import Problem
@@ -11,9 +14,8 @@ from orchestrator.therock.tree import Tree
 
 FOLDER = "external-builds/pytorch"
 BUILDER = f"{FOLDER}/build_prod_wheels.py"
-
-# AOTriton's GPUs, for commits whose build script does not list them.
-_FLASH_ATTENTION_GPUS = ("gfx90a", "gfx942", "gfx950", "gfx11", "gfx12")
+# Of PyTorch's own files, those that planning reads.
+PROBED_FILES = ("pyproject.toml", "version.txt")
 
 
 def checkout_script(tree: Tree, project: str) -> Script:
@@ -70,29 +72,32 @@ def review_flash_attention(
     recipe: Recipe, tree: Tree, host: Host, targets: tuple[str, ...]
 ) -> tuple[list[Problem], list[str]]:
     """Problems and warnings."""
-    if recipe.pytorch is None or not recipe.pytorch.flash_attention:
-        return [], []
-    position = recipe.position("pytorch.flash_attention")
-    if host == "linux" and not recipe.pytorch.triton:
-        hint = "Remove `triton: false`, or set pytorch.flash_attention to false."
-        return [Problem(position, "on Linux, flash attention needs triton", hint)], []
-    builder = Script(tree, BUILDER)
-    declared = builder.constant("AOTRITON_SUPPORTED_ARCH_PREFIXES")
-    blockers = builder.constant("AOTRITON_UNSUPPORTED_ARCHS")
-    lacking = [
-        target
-        for target in targets
-        if not target.startswith(declared or _FLASH_ATTENTION_GPUS) or target.startswith(blockers)
-    ]
-    names = ", ".join(lacking)
-    if len(lacking) == len(targets):
-        message = f"flash attention has no kernels for {names} at {tree.label}"
-        return [Problem(position, message, "Set pytorch.flash_attention to false.")], []
-    if not lacking:
-        return [], []
-    if declared:
-        return [], [f"flash attention will have no kernels for {names}"]
-    return [], [
-        f"flash attention does not support {names}, and {tree.label} cannot build it for only "
-        "some GPUs: upstream will turn it off for all of them, or fail in the torch stage"
-    ]
+    from orchestrator.therock.attention import choose_attention
+
+    choice = choose_attention(recipe, tree, host, targets, lambda _: None)
+    return list(choice.problems), list(choice.warnings)
+
+
+def review_pytorch(
+    recipe: Recipe, tree: Tree, read_pytorch: Callable[[str], str | None]
+) -> list[Problem]:
+    """Refuse a PyTorch whose build backend this tree's builder does not call."""
+    if recipe.pytorch is None:
+        return []
+    backend = re.search(
+        r"""(?m)^build-backend\s*=\s*["']([\w.]+)""", read_pytorch("pyproject.toml") or ""
+    )
+    if not backend or backend[1].startswith("setuptools") or _calls_any_backend(tree):
+        return []
+    message = (
+        f"this PyTorch builds with {backend[1]}, but the builder of {tree.label} calls setup.py, "
+        "which would fail only after ROCm has compiled"
+    )
+    hint = "Set therock.commit to release/therock-10.0 or later, or pytorch.ref to a release."
+    return [Problem(recipe.position("pytorch.ref"), message, hint)]
+
+
+def _calls_any_backend(tree: Tree) -> bool:
+    """Whether torch is built with `python -m build`. Other projects were, long before."""
+    words = Script(tree, BUILDER).words_in("do_build_pytorch")
+    return any(pair == ("-m", "build") for pair in pairwise(words))

@@ -53,6 +53,12 @@ class Script:
             for text in _texts(node.value)
         )
 
+    def words_in(self, function: str) -> list[str]:
+        """Return the strings in a function's lists, or in the whole script's if it has no such."""
+        found = [node for node in self._nodes if getattr(node, "name", "") == function]
+        nodes = ast.walk(found[0]) if found else self._nodes
+        return [text for node in nodes if isinstance(node, ast.List) for text in _texts(node)]
+
     def keyword(self, name: str) -> str | None:
         """The string that the script passes for a keyword argument."""
         words = [node for node in self._nodes if isinstance(node, ast.keyword) and node.arg == name]

@@ -39,12 +39,12 @@ def command(
 ) -> None:
     """Check RECIPE against its commit of TheRock, and show each stage's commands.
 
-    It fetches TheRock's own files, without submodules, and builds nothing.
+    It fetches TheRock's own files, without submodules, and a few of PyTorch's. It builds nothing.
     """
     from orchestrator.cli.views.comparison import comparison_lines
     from orchestrator.cli.views.plan import plan_json, show_plan
     from orchestrator.engine.comparison import compare
-    from orchestrator.engine.observe import observe
+    from orchestrator.engine.observe import observe_with_pytorch
     from orchestrator.engine.planning import make_plan
     from orchestrator.engine.request import read_request
     from orchestrator.system.settings import load_settings
@@ -59,7 +59,7 @@ def command(
     if script:
         _write_script(request, script, output, as_json)
         return
-    plan = make_plan(observe(request, host=host))
+    plan = make_plan(observe_with_pytorch(request, host=host)[0])
     if not against:
         print_json(plan_json(plan)) if as_json else show_plan(plan)
         return
@@ -76,13 +76,13 @@ def _write_script(
     from pathlib import Path
 
     from orchestrator.cli.views.plan import plan_json
-    from orchestrator.engine.observe import observe
+    from orchestrator.engine.observe import observe_with_pytorch
     from orchestrator.engine.planning import make_plan
     from orchestrator.engine.script import write_script
     from orchestrator.system.files import write_atomically
 
     host: Host = "linux" if shell == "sh" else "windows"
-    plan = make_plan(observe(request, host=host, standalone=True))
+    plan = make_plan(observe_with_pytorch(request, host=host, standalone=True)[0])
     text = write_script(plan, shell)
     if output:
         # Without a byte order mark, Windows PowerShell reads a script in the system's code page.

@@ -13,7 +13,7 @@ from orchestrator.cli.output import json_option, print_json
 def command(reference: str, overrides: tuple[str, ...], as_json: bool, **flags: object) -> None:
     """List every GPU target at RECIPE's commit, with its families and what is left out for it."""
     from orchestrator.cli.views.targets import show_targets, targets_json
-    from orchestrator.engine.observe import patched_tree, recipe_patches
+    from orchestrator.engine.observe import listed_patches
     from orchestrator.engine.pinning import Pins, stored_lock
     from orchestrator.engine.request import read_request
     from orchestrator.system.settings import load_settings
@@ -23,8 +23,9 @@ def command(reference: str, overrides: tuple[str, ...], as_json: bool, **flags: 
     if request.faults:
         raise request.faults
     # The recipe's own families are not checked: this is how a user finds the right ones.
-    tree = Pins(request, stored_lock(request)).therock()
-    targets = read_targets(patched_tree(tree, recipe_patches(request.recipe)))
+    pins = Pins(request, stored_lock(request))
+    tree = pins.patched(listed_patches(pins))
+    targets = read_targets(tree)
     if as_json:
         print_json({"ok": True, "commit": tree.commit, "targets": targets_json(targets)})
     else:

@@ -19,12 +19,15 @@ def plan_json(plan: Plan) -> dict[str, object]:
         "features": selection.features,
         "split": selection.split,
         "patches": [patch.name for patch in setup.patches],
+        "fixes": [fix.to_json() for fix in setup.fixes],
+        "flash_attention": setup.flash_attention,
         "warnings": setup.warnings,
         "stages": [
             {
                 "name": stage.name,
                 "runs": plan.decisions[stage.name].runs,
                 "reason": plan.decisions[stage.name].reason,
+                "env": {**setup.recipe.env, **stage.env},
                 "commands": [list(map(str, command.argv)) for command in stage.commands],
             }
             for stage in plan.stages
@@ -42,8 +45,14 @@ def show_plan(plan: Plan) -> None:
         "Python": setup.python.version,
         "Workspace": setup.workspace.root,
     }
+    if setup.recipe.pytorch:
+        facts["Attention"] = "flash and memory-efficient" if setup.flash_attention else "plain only"
     for label, value in facts.items():
         out.print(f"  {label:<10} {value}")
+    if setup.fixes:
+        out.print("\nFixes for upstream's known faults", style="bold")
+    for fix in setup.fixes:
+        out.print(f"  {fix.fault.id}: {fix.fault.why}")
     for stage in plan.stages:
         decision = plan.decisions[stage.name]
         out.print(f"\n{stage.name}", style="bold" if decision.runs else "dim", end="")

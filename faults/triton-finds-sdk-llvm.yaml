@@ -1,0 +1,19 @@
+format: 1
+why: >
+  triton's configure finds the SDK's LLVM in place of its own, and fails for the targets that this
+  LLVM lacks.
+upstream: [9eedd9607a145262fa7df0e8e9988f0f01987805]
+stops: true
+when:
+  systems: [linux]
+  recipe: {pytorch.triton: true}
+  files:
+    - file: external-builds/pytorch/build_prod_wheels.py
+      contains: CMAKE_PREFIX_PATH
+      lacks: CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH
+cure:
+  recompiles: false
+  env:
+    torch:
+      TRITON_APPEND_CMAKE_ARGS: -DCMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH=FALSE
+instead: Set pytorch.triton to false, or therock.commit to therock-7.10 or later.

@@ -1,0 +1,1 @@
+"""Upstream's known faults: their data files, and which of them a build would meet."""

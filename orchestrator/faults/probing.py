@@ -1,0 +1,72 @@
+"""Finds the known faults that a recipe would meet at its pinned commits."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from orchestrator.faults.model import Conditions, FileProbe
+from orchestrator.recipe.model import Recipe
+from orchestrator.system.host import Host
+from orchestrator.therock.component_choice import choose_components
+from orchestrator.therock.configuration import PROJECT, Configuration, configure
+from orchestrator.therock.features import enabled_features
+from orchestrator.therock.gpu_choice import choose_families
+from orchestrator.therock.targets import family_members, read_targets
+from orchestrator.therock.tree import Tree
+
+Reader = Callable[[str], str | None]
+
+
+@dataclass(frozen=True)
+class Prober:
+    """Tests faults' conditions against one recipe, its patched tree and a host.
+
+    `read_pytorch` gives a file of the pinned PyTorch, or None while that is not known. What is
+    wrong with the recipe is left for the selection to report.
+    """
+
+    recipe: Recipe
+    tree: Tree
+    host: Host
+    read_pytorch: Reader
+
+    def meets(self, when: Conditions) -> bool:
+        """Return whether all conditions hold. The costly ones are tested last."""
+        return (
+            (not when.systems or self.host in when.systems)
+            and all(self._is_on(key) == wanted for key, wanted in when.recipe.items())
+            and _all_hold(when.files, lambda path: self.tree.read(path) or "")
+            and (not when.gpus or _any_fits(self._targets, when.gpus))
+            and (not when.features or _any_fits(enabled_features(self._configured), when.features))
+            and (not when.projects or _any_fits(self._configured.names(PROJECT), when.projects))
+            and _all_hold(when.pytorch_files, self.read_pytorch)
+        )
+
+    def _is_on(self, key: str) -> bool:
+        value: object = self.recipe
+        for name in key.split("."):
+            value = getattr(value, name, None)
+        return bool(value)
+
+    @cached_property
+    def _families(self) -> tuple[str, ...]:
+        return choose_families(self.recipe, self.tree, read_targets(self.tree), [])
+
+    @cached_property
+    def _targets(self) -> set[str]:
+        members = family_members(read_targets(self.tree))
+        return {target for family in self._families for target in members[family]}
+
+    @cached_property
+    def _configured(self) -> Configuration:
+        choice = choose_components(self.recipe, self.tree, self.host, self._families, [])
+        return configure(self.tree, self.host, choice.defines)
+
+
+def _all_hold(probes: Iterable[FileProbe], read: Reader) -> bool:
+    return all((text := read(probe.file)) is not None and probe.holds(text) for probe in probes)
+
+
+def _any_fits(names: Iterable[str], patterns: Collection[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
