@@ -82,8 +82,10 @@ _PROBES: dict[Host, dict[str, Probe]] = {
         "other-rocm": windows_checks.other_rocm,
     },
 }
+# It needs the built SDK, so the torch-env stage runs it.
+SDK_TRIAL = "sdk-trial"
 # Both systems', so that one config file serves a machine that boots either.
-CHECK_IDS = tuple(sorted({name for probes in _PROBES.values() for name in probes}))
+CHECK_IDS = tuple(sorted({SDK_TRIAL, *(name for probes in _PROBES.values() for name in probes)}))
 
 
 def run_checks(

@@ -238,3 +238,9 @@ def test_ccache_and_distcc_are_missed_as_the_settings_say(request, system, given
     next(machine.root.rglob("ccache*")).unlink()
     machine.needs = with_launchers(replace(machine.needs, ccache="unused"), load_settings(**given))
     assert (machine.check("ccache").status, machine.check("distcc").status) == (ccache, distcc)
+
+
+def test_the_check_that_a_stage_runs_can_be_skipped_too(linux):
+    host_checks = set(CHECK_IDS) - {"sdk-trial"}
+    checks = run_checks(linux.needs, {*host_checks, "sdk-trial"}, linux)
+    assert {check.id for check in checks} < host_checks
