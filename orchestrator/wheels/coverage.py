@@ -7,8 +7,11 @@ from types import MappingProxyType
 from typing import Any
 
 from orchestrator.errors import UsageError
+from orchestrator.wheels.devicecode.accepted import accepts, entry_for
+from orchestrator.wheels.devicecode.device_wheels import DeviceWheel, missing_device_wheels
 from orchestrator.wheels.devicecode.excuses import excuse_for
 from orchestrator.wheels.devicecode.inventory import Inventory, take_inventory
+from orchestrator.wheels.devicecode.layout import is_essential
 from orchestrator.wheels.devicecode.libraries import Library, group_libraries
 from orchestrator.wheels.devicecode.processors import Container, Target, parse_target
 
@@ -36,12 +39,20 @@ class LibraryCoverage:
 
 @dataclass(frozen=True)
 class Coverage:
-    """The totals in `targets` leave out the containers that a target is excused from."""
+    """The totals in `targets` leave out the containers that a target is excused from.
+
+    `accepted_gaps` are the `GPU=FILE` entries that were used, and `acceptable_gaps` those that
+    would accept the gaps that are left. `unusable` gives each GPU that cannot work, and why.
+    """
 
     targets: dict[str, Count] = field(default_factory=dict)
     libraries: list[LibraryCoverage] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
+    accepted_gaps: list[str] = field(default_factory=list)
+    acceptable_gaps: list[str] = field(default_factory=list)
+    missing_wheels: list[str] = field(default_factory=list)
+    unusable: dict[str, str] = field(default_factory=dict)
 
     @property
     def ok(self) -> bool:
@@ -55,37 +66,80 @@ def measure_coverage(
     paths: Sequence[Path],
     targets: Sequence[str],
     exclusions: Mapping[str, Collection[str]] = MappingProxyType({}),
+    accepted: Sequence[str] = (),
 ) -> Coverage:
     """`exclusions` maps a target to the TheRock projects that are not built for it.
 
-    A gap is part of the result. A damaged file raises VerifyError.
+    `accepted` holds `GPU=FILE` entries. None of them makes up for a missing device wheel, or for
+    a GPU with no code at all. A gap is part of the result. A damaged file raises VerifyError.
     """
     gpus = list(dict.fromkeys(map(parse_target, targets)))
     if not gpus:
         raise UsageError("no GPU target to look for", 'Name some: --targets "gfx1030;gfx1103".')
     inventory = take_inventory(paths, gpus)
+    libraries = group_libraries(inventory.files, gpus)
+    rules = _Rules(exclusions, accepted, missing_device_wheels(paths, libraries, gpus), libraries)
     coverage = Coverage(targets={str(gpu): Count(0, 0) for gpu in gpus})
-    for library in group_libraries(inventory.files, gpus):
-        _add_library(coverage, library, exclusions)
+    for wheel in rules.missing:
+        coverage.missing_wheels.append(str(wheel))
+        _add_fatal_gap(coverage, [str(wheel.gpu)], f"The wheel {wheel} is missing.")
+    for library in libraries:
+        _add_library(coverage, library, rules)
     coverage.warnings.extend(_not_counted(inventory))
-    if not coverage.libraries:
-        coverage.gaps.append(f"There is no AMD GPU code at all in {_some(map(str, paths))}.")
-        return coverage
-    for name, count in coverage.targets.items():
-        if count.total == 0:
-            coverage.gaps.append(f"Nothing here has code for {name}.")
+    _add_gpus_without_code(coverage, paths, [str(wheel.gpu) for wheel in rules.missing])
     return coverage
 
 
-def covered_targets(paths: Sequence[Path], targets: Sequence[str]) -> list[str]:
-    """For others' packages. Which gaps they mean to have is unknown, so any code counts."""
-    counts = measure_coverage(paths, targets).targets
-    return [target for target in targets if counts[target].present]
+def covered_targets(
+    paths: Sequence[Path], targets: Sequence[str], accepted: Sequence[str] = ()
+) -> list[str]:
+    """Return the targets that somebody else's packages can run on."""
+    lacking = uncovered_targets(paths, targets, accepted)
+    return [target for target in targets if target not in lacking]
 
 
-def _add_library(
-    coverage: Coverage, library: Library, exclusions: Mapping[str, Collection[str]]
+def uncovered_targets(
+    paths: Sequence[Path], targets: Sequence[str], accepted: Sequence[str] = ()
+) -> dict[str, str]:
+    """Return the targets that somebody else's packages cannot run on, each with the reason.
+
+    Which gaps their maker meant is unknown, so only these count: a missing device wheel, an
+    essential library with nothing for the GPU, and no code at all.
+    """
+    unusable = measure_coverage(paths, targets, accepted=accepted).unusable
+    names = {target: str(parse_target(target)) for target in targets}
+    return {target: unusable[name] for target, name in names.items() if name in unusable}
+
+
+@dataclass(frozen=True)
+class _Rules:
+    """What decides whether a shortfall is a gap of its own, and how it is named."""
+
+    exclusions: Mapping[str, Collection[str]]
+    accepted: Sequence[str]
+    missing: Sequence[DeviceWheel]
+    libraries: Sequence[Library]
+
+
+def _add_fatal_gap(coverage: Coverage, names: Iterable[str], gap: str) -> None:
+    coverage.gaps.append(gap)
+    for name in names:
+        coverage.unusable.setdefault(name, gap)
+
+
+def _add_gpus_without_code(
+    coverage: Coverage, paths: Sequence[Path], explained: Collection[str]
 ) -> None:
+    if not coverage.libraries:
+        gap = f"There is no AMD GPU code at all in {_some(map(str, paths))}."
+        _add_fatal_gap(coverage, coverage.targets, gap)
+        return
+    for name, count in coverage.targets.items():
+        if not count.present and name not in explained:
+            _add_fatal_gap(coverage, [name], f"Nothing here has code for {name}.")
+
+
+def _add_library(coverage: Coverage, library: Library, rules: _Rules) -> None:
     row = LibraryCoverage(library.shown, library.kind, {}, [])
     coverage.libraries.append(row)
     for gpu, containers in library.needs.items():
@@ -95,17 +149,35 @@ def _add_library(
         required = count.total
         if lacking:
             shortfall = f"{library.shown} has {name} code in {count} containers"
-            projects = {*exclusions.get(name, ()), *exclusions.get(gpu.processor, ())}
-            if excuse := excuse_for(library, gpu, lacking, projects):
+            if excuse := _excuse(coverage, library, gpu, lacking, rules):
                 row.excused.append(name)
                 required = count.present
                 coverage.warnings.append(f"{shortfall}: {excuse}.")
-            else:
+            elif not any(wheel.brings(library, gpu) for wheel in rules.missing):
                 coverage.gaps.append(f"{shortfall}{_instead(lacking)}.")
+                _add_once(coverage.acceptable_gaps, [entry_for(library, gpu, rules.libraries)])
+                if not count.present and is_essential(library.place):
+                    coverage.unusable.setdefault(name, coverage.gaps[-1])
         if any(_only_with_xnack(container, gpu) for container in containers):
             coverage.warnings.append(f"{library.shown} has {name} code that needs HSA_XNACK=1.")
         so_far = coverage.targets[name]
         coverage.targets[name] = Count(so_far.present + count.present, so_far.total + required)
+
+
+def _excuse(
+    coverage: Coverage, library: Library, gpu: Target, lacking: Sequence[Container], rules: _Rules
+) -> str | None:
+    """Return why the shortfall is no gap, if it is none, and note the entries that accept it."""
+    projects = {*rules.exclusions.get(str(gpu), ()), *rules.exclusions.get(gpu.processor, ())}
+    if excuse := excuse_for(library, gpu, lacking, projects):
+        return excuse
+    entries = [entry for entry in rules.accepted if accepts(entry, library, gpu)]
+    _add_once(coverage.accepted_gaps, entries)
+    return f"accepted as {entries[0]}" if entries else None
+
+
+def _add_once(listed: list[str], entries: Iterable[str]) -> None:
+    listed += [entry for entry in dict.fromkeys(entries) if entry not in listed]
 
 
 def _only_with_xnack(container: Container, gpu: Target) -> bool:

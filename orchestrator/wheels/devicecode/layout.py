@@ -12,11 +12,20 @@ _TEST_DATA = re.compile(
 _TENSILE_FOLDER = re.compile(r"((?:^|.*/)[^/]+/(?:[\d.]+/)?library)/(?:gfx[^/]+/)?[^/]+$")
 _TENSILE_FILE = re.compile(r"TensileLibrary|Kernels\.so-\d+-")
 _TENSILE_INDEX = re.compile(r"TensileLibrary_(?:lazy_)?gfx[^_.]+\.(?:dat|yaml)(?:\.zlib)?")
+# PyTorch cannot work on a GPU without these, and nobody leaves a GPU out of them on purpose.
+_ESSENTIAL = re.compile(
+    r"(?:^|/)(?:(?:lib)?(?:torch_hip|rocblas|rocrand)\.(?:so[.\d]*|dll)|rocblas/(?:[\d.]+/)?library)$"
+)
 _TARGET_FOLDER = re.compile(r"(?:amd-)?\*")
 
 
 def is_test_data(place: str) -> bool:
     return _TEST_DATA.search(place) is not None
+
+
+def is_essential(place: str) -> bool:
+    """Return whether a GPU is of no use without code in this library or Tensile folder."""
+    return _ESSENTIAL.search(place) is not None
 
 
 def is_aotriton(place: str) -> bool:
