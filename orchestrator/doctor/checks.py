@@ -41,6 +41,8 @@ _ON_BOTH: dict[str, Probe] = {
     "distcc": tool_checks.distcc,
     "apps": tool_checks.app_programs,
     "gfortran": tool_checks.gfortran,
+    "patch": program("patch", "patch"),
+    "perl": program("perl", "perl"),
 }
 _PROBES: dict[Host, dict[str, Probe]] = {
     "linux": {
@@ -75,8 +77,6 @@ _PROBES: dict[Host, dict[str, Probe]] = {
         "python3": windows_checks.python3_alias,
         "code-page": windows_checks.code_page,
         "bash": windows_checks.bash,
-        "patch": program("patch", "patch"),
-        "perl": program("perl", "perl"),
         "nasm": program("nasm", "nasm", "-v", without_it="upstream lists it for this commit"),
         "shadowing": windows_checks.shadowing,
         "other-rocm": windows_checks.other_rocm,

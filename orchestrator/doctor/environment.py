@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from orchestrator.doctor.cleaning import FLAG_VARIABLES
+from orchestrator.doctor.gcc import write_gcc_shims
 from orchestrator.doctor.machine import Machine
 from orchestrator.doctor.msvc import compiler_in
 from orchestrator.doctor.needs import Needs
@@ -20,7 +21,10 @@ def build_environment(
     A missing MSVC is not an error here: the checks report it, unless the user skips them.
     """
     machine = Machine(base)
-    env = prepare(needs, machine).env
+    prepared = prepare(needs, machine)
+    env = prepared.env
+    if not needs.configured:
+        write_gcc_shims(shim_dir, prepared.gcc)
     write_python3_shim(shim_dir, python, machine.host)
     folders = dict.fromkeys([str(shim_dir), *machine.folders(env["PATH"])])
     return {**env, "PATH": machine.separator.join(folders)}

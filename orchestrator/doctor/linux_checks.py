@@ -1,23 +1,24 @@
 """Checks that only Linux needs."""
 
 import os
-import re
+from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.doctor import packages
 from orchestrator.doctor.cleaning import ROCM_VARIABLES, matches
+from orchestrator.doctor.gcc import library_release, older_gcc
 from orchestrator.doctor.preparation import compiler_command
-from orchestrator.doctor.results import NOT_NEEDED, Change, Finding, fail, ok, warn
+from orchestrator.doctor.results import NOT_NEEDED, Change, Finding, Fix, fail, ok, warn
 from orchestrator.doctor.survey import Survey, complaint, version_in
 from orchestrator.doctor.tool_checks import python_part
 from orchestrator.errors import PrerequisiteError
 from orchestrator.system.pythons import dotted
+from orchestrator.therock.project_needs import FIRST_STRICT_GCC
 
 _PROGRAMS = {
     "C": ("CC", "probe.c", '#include <stdio.h>\nint main(void) { return puts("") < 0; }\n'),
     "CXX": ("CXX", "probe.cpp", "#include <new>\nint main() { delete new int; }\n"),
 }
-_FIRST_STRICT_GCC = 15
 _NO_PYTHON = Finding("skip", "there is no Python to ask")
 
 
@@ -31,6 +32,11 @@ def compiler(survey: Survey) -> Finding:
         answer = survey.compile(command, file_name, source)
         if not answer.ok:
             detail = f"cannot build a {language.replace('XX', '++')} program: {complaint(answer)}"
+            if gcc := survey.prepared.gcc:
+                again = f"Install GCC {gcc.release} again, or start over with `rock clean`."
+                return fail(detail, again)
+            if variable in survey.needs.compilers:
+                return fail(detail, "Correct the compiler in the recipe's env or cmake.defines.")
             if survey.env.get(variable):
                 return fail(f"{detail} ({variable} is {survey.env[variable]})", f"unset {variable}")
             return fail(detail, packages.install("compiler", survey.machine))
@@ -39,21 +45,51 @@ def compiler(survey: Survey) -> Finding:
 
 
 def gcc_version(survey: Survey) -> Finding:
+    """Check that the GCC which the build gets fits the sources, and say if rock chose it."""
     if not survey.therock.full_size:
         return NOT_NEEDED
-    # The library's version, not the compiler's: clang uses the same headers.
-    command = [*compiler_command("CXX", survey.env, survey.machine), "-E", "-dM"]
-    macros = survey.compile(command, "probe.cpp", "#include <cstddef>\n").stdout
-    release = re.search(r"#define _GLIBCXX_RELEASE (\d+)", macros)
-    if not release:
+    machine, env = survey.machine, survey.env
+    broken = ", ".join(survey.therock.breaks_with_new_gcc)
+    at_risk = broken or ", ".join(survey.therock.doubtful_with_new_gcc)
+    if gcc := survey.prepared.gcc:
+        why = f", because the default GCC is too new for {at_risk}" if at_risk else ""
+        return warn(f"this build uses GCC {gcc.release} ({gcc.cxx}){why}", "")
+    release = library_release(compiler_command("CXX", env, machine), env, machine)
+    if release is None:
         return Finding("skip", "no C++ compiler with GCC's library was found")
-    if int(release[1]) < _FIRST_STRICT_GCC:
-        return ok(f"GCC {release[1]}")
-    older = "Install GCC 14, then: export CC=gcc-14 CXX=g++-14"
-    if broken := ", ".join(survey.therock.breaks_with_new_gcc):
-        fix = f"Add {broken.lower()} to components.disable in the recipe. Or: {older}"
-        return fail(f"{broken} does not compile with GCC {release[1]}", fix)
-    return warn(f"GCC {release[1]} rejects sources that rely on an indirect <cstdint>", older)
+    default = compiler_command("CXX", {**env, "CXX": ""}, machine)
+    if release < FIRST_STRICT_GCC:
+        newest = (at_risk and env.get("CXX") and library_release(default, env, machine)) or 0
+        if newest < FIRST_STRICT_GCC:
+            return ok(f"GCC {release}")
+        detail = f"CXX is GCC {release}, but the SDK's clang may take GCC {newest}'s headers"
+        return warn(f"{detail}, which are too new for {at_risk}", _older_gcc_fix(survey, default))
+    if not at_risk:
+        older = "If a project fails over it, install GCC 14, then: export CC=gcc-14 CXX=g++-14"
+        return warn(f"GCC {release} rejects sources that rely on an indirect <cstdint>", older)
+    fix = _older_gcc_fix(survey, default)
+    if not broken:
+        return warn(f"GCC {release} may be too new for {at_risk}", fix)
+    if broken.isupper():  # All are features. A bundled library has no switch of its own.
+        instead = f"Or add {broken.lower()} to components.disable in the recipe."
+        fix = replace(fix, text=f"{fix.text} {instead}")
+    return fail(f"GCC {release} cannot compile {broken}", fix)
+
+
+def _older_gcc_fix(survey: Survey, default: list[str]) -> Fix:
+    """Return all that must happen before rock can choose a GCC that fits."""
+    machine, steps, install = survey.machine, [], Fix()
+    release = library_release(default, survey.env, machine) or 0
+    if release >= FIRST_STRICT_GCC and not older_gcc(default, survey.env, machine):
+        install = packages.install("older-gcc", machine)
+        steps.append(f"Install GCC 14: `{install.text}`.")
+    if survey.needs.compilers:
+        steps.append("Take the compilers out of the recipe's env and cmake.defines.")
+    elif survey.env.get("CC") or survey.env.get("CXX"):
+        steps.append("Unset CC and CXX.")
+    if survey.needs.configured:
+        steps.append("Run `rock clean`, since a build that has begun keeps its compiler.")
+    return Fix(" ".join([*steps, "rock then uses a GCC that fits."]), install.changes)
 
 
 def gl_headers(survey: Survey) -> Finding:

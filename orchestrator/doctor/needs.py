@@ -1,10 +1,11 @@
 """What one build needs of this machine."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from orchestrator.doctor.gcc import Gcc
 from orchestrator.recipe.model import Recipe
 from orchestrator.sources.remote import rewritten
 from orchestrator.system.host import Host, current_host
@@ -32,6 +33,12 @@ class Needs:
     """What the recipe's apps need on PATH."""
     ccache: Literal["asked-for", "advised", "unused"] = "unused"
     distcc: bool = False
+    compilers: Mapping[str, str] = field(default_factory=dict)
+    """CC and CXX, where the recipe's variables or defines name them, and its PATH with them."""
+    configured: bool = False
+    """The workspace has a configured build, whose compiler stays."""
+    gcc: Gcc | None = None
+    """The GCC that rock chose for that build in place of the default one."""
 
 
 def needs_of(
@@ -48,9 +55,12 @@ def needs_of(
     urls: Sequence[str],
     offline: bool,
     mirrors: Mapping[str, str] | None = None,
+    defines: Mapping[str, str] | None = None,
 ) -> Needs:
     """`urls` are the recipe's git repositories that are still to be fetched."""
-    therock = host_needs(tree, host, features, wheels=wheels or pytorch, tests=tests)
+    therock = host_needs(
+        tree, host, features, wheels=wheels or pytorch, tests=tests, defines=defines
+    )
     others = [each for each in therock.downloads if tree is None or not each.through_git]
     downloads = [*(Download(url, "sources", through_git=True) for url in urls), *others]
     downloads = [replace(each, url=rewritten(each.url, mirrors or {})) for each in downloads]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from orchestrator.doctor.cleaning import cleaned
+from orchestrator.doctor.gcc import Gcc, older_gcc, with_gcc
 from orchestrator.doctor.machine import Machine
 from orchestrator.doctor.msvc import Studio, best_studio, with_msvc
 from orchestrator.doctor.needs import Needs
@@ -16,6 +17,7 @@ class Prepared:
     env: dict[str, str]
     studio: Studio | None = None
     msvc_error: PrerequisiteError | None = None
+    gcc: Gcc | None = None
 
 
 def fixed_variables(host: Host) -> dict[str, str]:
@@ -37,6 +39,8 @@ def prepare(needs: Needs, machine: Machine) -> Prepared:
     env = git_environment(cleaned(machine) | fixed_variables(machine.host))
     if "gfortran" in needs.therock.tools and not env.get("FC"):
         env["FC"] = "gfortran"  # Some projects name no Fortran compiler, and CMake misses this one.
+    if machine.host == "linux" and (gcc := _chosen_gcc(needs, env, machine)):
+        return Prepared(with_gcc(env, gcc), gcc=gcc)
     if machine.host != "windows" or not needs.therock.languages:
         return Prepared(env)
     studio = None
@@ -48,6 +52,17 @@ def prepare(needs: Needs, machine: Machine) -> Prepared:
     except TimeoutError as error:
         hint = "Let the Visual Studio Installer finish, then run this again."
         return Prepared(env, None, PrerequisiteError(str(error), hint, kind="msvc-env-missing"))
+
+
+def _chosen_gcc(needs: Needs, env: dict[str, str], machine: Machine) -> Gcc | None:
+    """Return the GCC to use in place of the default one. The user's own choice comes first."""
+    if needs.compilers or env.get("CC") or env.get("CXX"):
+        return None
+    if needs.configured:
+        return needs.gcc
+    if needs.therock.breaks_with_new_gcc or needs.therock.doubtful_with_new_gcc:
+        return older_gcc(compiler_command("CXX", env, machine), env, machine)
+    return None
 
 
 def compiler_command(variable: str, env: dict[str, str], machine: Machine) -> list[str]:

@@ -21,7 +21,7 @@ class Survey:
         self.therock = needs.therock
         self.machine = machine
         self.prepared = prepare(needs, machine)
-        self.env = self.prepared.env
+        self.env = {**self.prepared.env, **needs.compilers}
         self._python: Python | PrerequisiteError | None = None
         self._python_lock = threading.Lock()
 

@@ -61,6 +61,12 @@ def needed_downloads(
     return _downloads(filter(is_needed, configuration.declarations[FETCH]))
 
 
+def built_projects(configuration: Configuration) -> list[Declaration]:
+    """Return the sub-projects that the artifacts wait for, directly or not."""
+    built = _built(configuration)
+    return [each for each in configuration.declarations[PROJECT] if each.name in built]
+
+
 def _built(configuration: Configuration) -> set[str]:
     """Most third-party projects are declared in every run, and built only on demand."""
     declarations = configuration.declarations

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 
 from orchestrator.system.git import declared_submodules
 from orchestrator.system.host import Host
+from orchestrator.therock.configuration import FEATURE, Configuration, Declaration
+from orchestrator.therock.downloads import built_projects
+from orchestrator.therock.features import ENABLE, configure_features
+from orchestrator.therock.project_needs import tools_of, with_strict_gcc
 from orchestrator.therock.tree import Tree
 
 # Assumed when there is no tree to ask: the libraries that PyTorch uses.
@@ -61,7 +65,11 @@ class Download:
 
 @dataclass(frozen=True)
 class HostNeeds:
-    """`full_size`: the tree builds LLVM from source, so it is no miniature."""
+    """`full_size`: the tree builds LLVM from source, so it is no miniature.
+
+    `breaks_with_new_gcc` are the features and bundled libraries that GCC 15 and later cannot
+    compile, and `doubtful_with_new_gcc` those that they have failed to compile on some systems.
+    """
 
     full_size: bool = False
     languages: frozenset[str] = frozenset()
@@ -71,12 +79,19 @@ class HostNeeds:
     breaks_with_new_gcc: tuple[str, ...] = ()
     disk_gb: float = 1
     downloads: tuple[Download, ...] = ()
+    doubtful_with_new_gcc: tuple[str, ...] = ()
 
 
 def host_needs(
-    tree: Tree | None, host: Host, features: Collection[str], *, wheels: bool, tests: bool
+    tree: Tree | None,
+    host: Host,
+    features: Collection[str],
+    *,
+    wheels: bool,
+    tests: bool,
+    defines: Mapping[str, str] | None = None,
 ) -> HostNeeds:
-    """With no tree, what a usual build of the real TheRock needs."""
+    """With no tree, what a usual build of the real TheRock needs. `defines` are the -D values."""
     if tree and tree.has("REHEARSAL"):
         return HostNeeds(languages=_languages(tree))
     enabled = frozenset(features) if tree else frozenset(features) or USUAL_FEATURES
@@ -85,16 +100,35 @@ def host_needs(
         tools = _linux_tools(tree, enabled, full_size=full_size, wheels=wheels)
     else:
         tools = _windows_tools(tree, enabled) if full_size else set()
+    new_gcc = dict.fromkeys(enabled & {"ROCPROFSYS"}, "breaks")
+    if tree and full_size and host == "linux":
+        configuration = configure_features(tree, enabled, host, defines)
+        if projects := built_projects(configuration):
+            tools -= {"automake", "libtool"}  # Only some projects run them.
+            tools |= {tool for project in projects for tool in tools_of(tree, project)}
+            new_gcc = {
+                _feature_of(project, configuration): verdict
+                for project in projects
+                if (verdict := with_strict_gcc(tree, project)) != "fits"
+            }
     return HostNeeds(
         full_size=full_size,
         languages=_languages(tree) if tree else frozenset({"C", "CXX"}),
         tools=frozenset(tools),
         pip_tools=pip_tools(tree, host) if tree else _usual_pip_tools(host),
         minimum_versions=_minimum_versions(tree),
-        breaks_with_new_gcc=tuple(enabled & {"ROCPROFSYS"}),
+        breaks_with_new_gcc=tuple(name for name in new_gcc if new_gcc[name] == "breaks"),
+        doubtful_with_new_gcc=tuple(name for name in new_gcc if new_gcc[name] == "doubtful"),
         disk_gb=_disk_gb(enabled, wheels=wheels, tests=tests) if full_size else 1,
         downloads=_downloads(tree, enabled, tests=tests) if full_size else (),
     )
+
+
+def _feature_of(project: Declaration, configuration: Configuration) -> str:
+    """Return the feature that a sub-project is declared under, or words for one that has none."""
+    guards = (guard.removeprefix(ENABLE) for guard in reversed(project.guards))
+    features = (name for name in guards if name in configuration.names(FEATURE))
+    return next(features, f"the bundled {project.name.removeprefix('therock-')}")
 
 
 def pip_tools(tree: Tree, host: Host) -> tuple[str, ...]:

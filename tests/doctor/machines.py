@@ -95,7 +95,7 @@ class Linux(StandIn):
             link(self.bin / name, name)
         for name in "pkg-config aclocal libtoolize xxd makeinfo bison flex git-lfs".split():  # noqa: SIM905
             script(self.bin / name)
-        for name in ("gfortran", "ccache", "cargo", "apt-get"):
+        for name in ("gfortran", "ccache", "cargo", "apt-get", "patch", "perl"):
             script(self.bin / name)
         for header in ("EGL/egl.h", "GL/gl.h"):
             write(root / "include" / header)

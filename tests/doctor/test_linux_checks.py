@@ -23,6 +23,8 @@ pytestmark = posix_only
         ("texinfo", "makeinfo", "fail"),
         ("bison", "bison", "fail"),
         ("flex", "flex", "fail"),
+        ("patch", "patch", "fail"),
+        ("perl", "perl", "fail"),
         ("git-lfs", "git-lfs", "warn"),
         ("ccache", "ccache", "warn"),
     ],
