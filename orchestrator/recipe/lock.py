@@ -15,6 +15,19 @@ from orchestrator.system.files import write_atomically
 from orchestrator.system.git import is_commit_id
 
 LOCK_FORMAT = 1
+_NEWEST = "newest"
+
+
+@dataclass(frozen=True)
+class Release:
+    """The versions that name a set of prebuilt packages. None is unknown, or any."""
+
+    rocm: str | None = None
+    torch: str | None = None
+
+    def __str__(self) -> str:
+        named = (("ROCm", self.rocm), ("torch", self.torch))
+        return " with ".join(f"{name} {each}" for name, each in named if each) or "no known ROCm"
 
 
 @dataclass(frozen=True)
@@ -22,6 +35,15 @@ class Lock:
     pins: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """The commit of each (repository, ref)."""
     torch_version_suffix: str | None = None
+    prebuilt: Mapping[tuple[str, str], Release] = field(default_factory=dict)
+    """The release of each (sdk.prebuilt, sdk.prebuilt_version or "newest")."""
+
+    def release_of(self, source: str, version: str | None) -> Release | None:
+        return self.prebuilt.get((_identity(source), version or _NEWEST))
+
+    def with_release(self, source: str, version: str | None, release: Release) -> "Lock":
+        key = (_identity(source), version or _NEWEST)
+        return replace(self, prebuilt={**self.prebuilt, key: release})
 
     def commit_of(self, repo: str, ref: str) -> str | None:
         return self.pins.get((_identity(repo), ref))
@@ -52,6 +74,9 @@ def read_lock(path: Path) -> Lock:
         if lock.commit_of(pin["repo"], pin["ref"]):
             raise _damaged(Problem(root.position, f"{shown(pin['ref'])} is pinned twice"))
         lock = lock.with_pin(**pin)
+    for pin in found.get("prebuilt") or ():
+        release = Release(pin.get("rocm"), pin.get("torch"))
+        lock = lock.with_release(pin["source"], pin["version"], release)
     return lock
 
 
@@ -70,6 +95,14 @@ def write_lock(path: Path, lock: Lock) -> None:
             f"  - repo: {quoted(_identity(repo))}",
             f"    ref: {quoted(ref)}",
             f"    commit: {quoted(commit)}",
+        ]
+    lines += ["prebuilt:"] if lock.prebuilt else []
+    for (source, version), release in sorted(lock.prebuilt.items()):
+        lines += [
+            f"  - source: {quoted(source)}",
+            f"    version: {quoted(version)}",
+            f"    rocm: {quoted(release.rocm)}",
+            f"    torch: {quoted(release.torch)}",
         ]
     content = ("\n".join(lines) + "\n").encode()
     if not (path.is_file() and path.read_bytes() == content):
@@ -125,11 +158,22 @@ _PIN = Section(
         Field("commit", text_kind("a commit", _commit), "What it meant.", required=True),
     ),
 )
+_VERSION = text_kind("a version", values.package_version)
+_RELEASE = Section(
+    dict,
+    (
+        Field("source", _TEXT, "The channel or URL.", required=True),
+        Field("version", _TEXT, "What the recipe asks for.", required=True),
+        Field("rocm", _VERSION, "The ROCm that it meant."),
+        Field("torch", _VERSION, "The torch that it meant."),
+    ),
+)
 _LOCK = Section(
     dict,
     (
         Field("format", _FORMAT, "The version of this format.", required=True),
         Field("torch_version_suffix", _SUFFIX, "Ends the version of each PyTorch wheel."),
         Field("pins", ListOf("a list of pins", _PIN), "The resolved refs.", required=True),
+        Field("prebuilt", ListOf("a list of releases", _RELEASE), "The chosen prebuilt SDKs."),
     ),
 )

@@ -1,15 +1,20 @@
 """Downloads a file: with time limits, from where it stopped, and checked against its hash."""
 
+import contextlib
 import http.client
+import netrc
+import os
 import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO
+from urllib.parse import unquote, urlsplit
 
 from orchestrator import __version__
 from orchestrator.errors import FetchError
+from orchestrator.sources.proxies import SOCKS_CURE, needs_socks, proxies
 from orchestrator.sources.remote import PATIENCE, mirrored
 from orchestrator.system.digests import digest_of_file
 from orchestrator.system.files import remove, retry_while_shared
@@ -22,17 +27,20 @@ _HINT = (
     "Check your connection. Behind a proxy, set HTTPS_PROXY; "
     "to use another server, see the `mirrors` setting."
 )
+_LOGIN_HINT = "Put your login in the URL (https://USER:PASSWORD@HOST/), or in ~/.netrc."
 
 
 class AbsentError(FetchError):
-    """The server answered, and will not give the file."""
+    """Another try cannot help. `status` is the server's answer, or 0 if none was asked."""
+
+    status = 0
 
 
-def read_page(url: str, settings: Settings, timeout: float) -> bytes:
-    """One try at something small."""
+def read_page(url: str, settings: Settings, timeout: float, *, limit: int = 1 << 25) -> bytes:
+    """One try at something small, or at the first `limit` bytes of a file."""
     try:
         with _open(url, settings, timeout) as response:
-            return response.read(1 << 25)
+            return response.read(limit)
     except _FAULTS as error:
         raise _failure(url, settings, error) from None
 
@@ -84,15 +92,36 @@ def _open(url: str, settings: Settings, timeout: float, start: int = 0) -> http.
             "Run the command, or `rock fetch`, once with a connection.",
             kind="offline",
         )
+    if needs_socks(url):
+        raise AbsentError(f"cannot download {url} through a SOCKS proxy", SOCKS_CURE, kind="proxy")
     headers = {
         "User-Agent": f"rock/{__version__}",
         **({"Range": f"bytes={start}-"} if start else {}),
     }
-    request = urllib.request.Request(url, headers=headers)
-    response: http.client.HTTPResponse = urllib.request.build_opener().open(
-        request, timeout=timeout
+    parts, logins = urlsplit(url), urllib.request.HTTPPasswordMgrWithPriorAuth()
+    if login := _login_for(url):
+        host = parts.netloc.rpartition("@")[2]
+        # For this server alone: a redirect to another does not take it along.
+        logins.add_password(None, f"{parts.scheme}://{host}/", *login, is_authenticated=True)
+        url = parts._replace(netloc=host).geturl()
+    opener = urllib.request.build_opener(
+        urllib.request.ProxyHandler(proxies()), urllib.request.HTTPBasicAuthHandler(logins)
     )
+    request = urllib.request.Request(url, headers=headers)
+    response: http.client.HTTPResponse = opener.open(request, timeout=timeout)
     return response
+
+
+def _login_for(url: str) -> tuple[str, str] | None:
+    """Return the user and password that pip would send: the URL's own, else those in .netrc."""
+    parts = urlsplit(url)
+    if parts.username is not None:
+        return unquote(parts.username), unquote(parts.password or "")
+    with contextlib.suppress(OSError, ValueError, netrc.NetrcParseError):
+        file = os.environ.get("NETRC") or Path.home() / ".netrc"
+        if parts.hostname and (entry := netrc.netrc(file).authenticators(parts.hostname)):
+            return entry[0], entry[2] or ""
+    return None
 
 
 def _fetch(
@@ -122,6 +151,11 @@ def _next_chunk(response: IO[bytes], url: str, settings: Settings) -> bytes:
 
 def _failure(url: str, settings: Settings, error: Exception) -> FetchError:
     code = error.code if isinstance(error, urllib.error.HTTPError) else 0
-    kind = AbsentError if 400 <= code < 500 and code not in _WORTH_ANOTHER_TRY else FetchError
     reason = error if code else getattr(error, "reason", error)
-    return kind(f"cannot download {mirrored(url, settings)}: {reason}", _HINT, kind="download")
+    code = 404 if isinstance(reason, FileNotFoundError) else code
+    message = f"cannot download {mirrored(url, settings)}: {reason}"
+    if not 400 <= code < 500 or code in _WORTH_ANOTHER_TRY:
+        return FetchError(message, _HINT, kind="download")
+    absent = AbsentError(message, _LOGIN_HINT if code == 401 else _HINT, kind="download")
+    absent.status = code
+    return absent

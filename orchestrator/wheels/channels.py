@@ -12,9 +12,11 @@ import yaml
 
 from orchestrator.errors import FetchError, UsageError
 from orchestrator.sources.downloading import AbsentError, read_page
+from orchestrator.sources.remote import mirrored
 from orchestrator.system.host import Host
 from orchestrator.system.settings import Settings
 
+NIGHTLY = "multi-arch-nightly"
 _LOOK_SECONDS = 5
 
 
@@ -30,6 +32,9 @@ class Channel:
     device_extras: bool = False
     families: Mapping[str, Sequence[str]] = field(default_factory=dict)
     targets: Mapping[str, object] = field(default_factory=dict)
+    formerly: str | None = None
+    only_here: Sequence[str] = ()
+    frozen: bool = False
 
     def ready_targets(self, host: Host) -> list[str]:
         return re.findall(r"gfx\w+", str(self.targets.get(host, "")))
@@ -44,6 +49,11 @@ class Channel:
             f"no index of {self.name} has {' and '.join(targets)}",
             f"It has {', '.join(self.families)}. The channel multi-arch combines GPUs.",
         )
+
+    def indexes(self, targets: Sequence[str], settings: Settings) -> list[str]:
+        """Return its index, then its former one. A mirror of the former alone comes first."""
+        addresses = filter(None, (self.index_for(targets), self.formerly))
+        return sorted(addresses, key=lambda url: mirrored(url, settings) == url)
 
     def requirements(self, targets: Sequence[str]) -> list[str]:
         extras = ",".join(f"device-{target}" for target in targets) if self.device_extras else ""
@@ -74,6 +84,11 @@ def channels() -> dict[str, Channel]:
     return {name: Channel(name, **row) for name, row in _table()["channels"].items()}
 
 
+def nightly_only(targets: Sequence[str]) -> list[str]:
+    """Return those of the targets that only the nightly channel has wheels for."""
+    return [target for target in targets if target in channels()[NIGHTLY].only_here]
+
+
 def advise(targets: Sequence[str], host: Host, settings: Settings) -> Advice:
     """What an index shows now overrules the table, both ways."""
     candidates = [channel for channel in channels().values() if channel.device_extras]
@@ -93,13 +108,14 @@ def _publishes(
 ) -> bool | None:
     """None if the index cannot be seen."""
     platform = rb"win_amd64\.whl" if host == "windows" else rb"linux[\w.]*_x86_64\.whl"
+    index = channel.indexes(targets, settings)[0]
     try:
-        read_page(f"{channel.index}torch/", settings, _LOOK_SECONDS)
+        read_page(f"{index}torch/", settings, _LOOK_SECONDS)
     except FetchError:
         return None  # a proxy's refusal must not pass for "not published"
     try:
         return all(
-            re.search(platform, read_page(f"{channel.index}{name}/", settings, _LOOK_SECONDS))
+            re.search(platform, read_page(f"{index}{name}/", settings, _LOOK_SECONDS))
             for target in targets
             for name in (f"rocm-sdk-device-{target}", f"amd-torch-device-{target}")
         )

@@ -1,13 +1,17 @@
 # Where AMD and PyTorch publish ROCm wheels. Read from their documents on the date below.
 #
 #   index     a package index; {family} is chosen from `families` by the GPUs
+#   formerly  its earlier address, for old versions and for mirrors that still name it
 #   files     single files under `base`; {python} is a tag such as cp312
 #   targets   those that the publisher calls release-ready, by system. Only these are advised.
+#   only_here GPUs that no other channel has wheels for
+#   frozen    it gets nothing new, and may go away
 checked: 2026-08-22
 channels:
   multi-arch: &multi-arch
     about: AMD's stable wheels, for any mix of GPUs
-    index: https://repo.amd.com/rocm/whl-multi-arch/
+    index: https://stable.repo.amd.com/rocm/whl-next/
+    formerly: https://repo.amd.com/rocm/whl-multi-arch/
     device_extras: true
     hosts: [linux, windows]
     pythons: ["3.10", "3.11", "3.12", "3.13", "3.14"]
@@ -19,10 +23,13 @@ channels:
   multi-arch-nightly:
     <<: *multi-arch
     about: TheRock's nightly wheels, for any mix of GPUs
-    index: https://rocm.nightlies.amd.com/whl-multi-arch/
+    index: https://nightly.repo.amd.com/rocm/whl-next/
+    formerly: https://rocm.nightlies.amd.com/whl-multi-arch/
+    only_here: [gfx900, gfx906, gfx90c]
   per-family:
     about: TheRock's older nightly wheels, for one GPU family; frozen, and may go away
     index: https://rocm.nightlies.amd.com/v2/{family}/
+    frozen: true
     hosts: [linux, windows]
     pythons: ["3.10", "3.11", "3.12", "3.13"]
     families:
@@ -67,8 +74,16 @@ channels:
       - torch-2.9.1+rocm7.2.0.lw.git7e1940d4-{python}-{python}-linux_x86_64.whl
       - torchaudio-2.9.0+rocm7.2.0.gite3c6ee2b-{python}-{python}-linux_x86_64.whl
       - torchvision-0.24.0+rocm7.2.0.gitb919bd0c-{python}-{python}-linux_x86_64.whl
-  pytorch-rocm7.1:
+  pytorch-rocm7.1: &pytorch
     about: PyTorch's own wheels, with ROCm 7.1 inside
     index: https://download.pytorch.org/whl/rocm7.1/
     hosts: [linux]
     pythons: ["3.10", "3.11", "3.12", "3.13", "3.14"]
+  pytorch-rocm7.2:
+    <<: *pytorch
+    about: PyTorch's own wheels, with ROCm 7.2 inside
+    index: https://download.pytorch.org/whl/rocm7.2/
+  pytorch-rocm7.14:
+    <<: *pytorch
+    about: PyTorch's own wheels, for ROCm 7.14
+    index: https://download.pytorch.org/whl/rocm7.14/

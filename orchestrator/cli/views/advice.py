@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from orchestrator.cli.output import rock_command
 from orchestrator.gpus.cards import Gpu
 from orchestrator.gpus.names import targets_of
-from orchestrator.wheels.channels import Advice, Channel, table_date
+from orchestrator.wheels.channels import NIGHTLY, Advice, Channel, nightly_only, table_date
 
 
 def _install_words(channel: Channel, targets: Sequence[str]) -> list[str]:
@@ -22,6 +22,7 @@ def advice_json(advice: Advice, targets: Sequence[str]) -> dict[str, object]:
         "evidence": advice.evidence,
         "table_date": table_date(),
         "not_release_ready": advice.not_ready,
+        "nightly_only": nightly_only(targets),
     }
 
 
@@ -32,7 +33,10 @@ def advice_lines(file: str, gpus: Sequence[Gpu], advice: Advice) -> list[str]:
         "Seen on its index just now." if seen else f"As of {table_date()}; not confirmed online."
     )
     if advice.channel is None:
-        lines += [f"AMD has no release-ready wheels for all of these GPUs. {basis}", "To build:"]
+        lines.append(f"AMD has no release-ready wheels for all of these GPUs. {basis}")
+        if not seen and (rare := nightly_only(targets_of(gpus))):
+            lines.append(f"Only the channel {NIGHTLY} has {', '.join(rare)}, untested by AMD.")
+        lines.append("To build:")
     else:
         lines += ["You may not need to build: AMD publishes wheels for these GPUs.", basis]
         if advice.not_ready:

@@ -1,0 +1,56 @@
+"""rock channels"""
+
+import click
+
+from orchestrator.cli.output import json_option, print_json
+
+
+@click.command("channels", short_help="List the channels of prebuilt wheels, or check them.")
+@click.option("--check", is_flag=True, help="Ask each one for its newest release.")
+@json_option
+def command(check: bool, as_json: bool) -> None:
+    """List the channels that `rock install` and sdk.prebuilt take.
+
+    With --check, the exit code is 4 if a channel does not answer or lists no ROCm. A frozen
+    channel may go away, so its failure is only reported.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    from orchestrator.errors import FetchError, RockError
+    from orchestrator.system.secrets import redact
+    from orchestrator.system.settings import load_settings
+    from orchestrator.wheels.channel_check import check_channel
+    from orchestrator.wheels.channels import Channel, channels
+
+    settings = load_settings()
+
+    def row(channel: Channel) -> dict[str, object]:
+        try:
+            status, detail = (
+                ("ok", check_channel(channel, settings)) if check else ("unchecked", "")
+            )
+        except RockError as error:
+            status, detail = "fail", error.message
+        address = channel.index or channel.base
+        facts = {"name": channel.name, "about": channel.about, "address": address}
+        return {**facts, "frozen": channel.frozen, "status": status, "detail": detail}
+
+    with ThreadPoolExecutor(len(channels())) as pool:
+        rows = list(pool.map(row, channels().values()))
+    for each in rows:
+        lines = [f"{each['name']}: {each['about']}", each["address"]]
+        lines += [f"{each['status']}: {each['detail']}"] if check else []
+        click.echo(redact("\n  ".join(map(str, lines))), err=as_json)
+    failed = [str(each["name"]) for each in rows if each["status"] == "fail" and not each["frozen"]]
+    if not failed:
+        if as_json:
+            print_json({"ok": True, "channels": rows})
+        return
+    failure = FetchError(
+        f"these channels failed: {', '.join(failed)}",
+        "Check your connection. If a channel has moved, upgrade rock or give its new URL.",
+    )
+    click.echo(f"error: {failure.message}\n  {failure.hint}", err=True)
+    if as_json:
+        print_json({"ok": False, "channels": rows, "error": failure.to_json()})
+    raise click.exceptions.Exit(failure.exit_code)
