@@ -1,5 +1,6 @@
 """Stages `torch-env`, `torch`, `torchaudio` and `torchvision`, through upstream's builder."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from orchestrator.recipe.model import PyTorch
 from orchestrator.stages.ccache import ccache_environment
 from orchestrator.stages.marks import Mark
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble, Word
+from orchestrator.stages.sdk_trial import sdk_trials
 from orchestrator.stages.sdk_wheels import packager_cures, sdk_folder
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.tools import SEED_PACKAGES
@@ -29,6 +31,7 @@ from orchestrator.wheels.package_set import packages_in, require_packages
 
 # Its name follows the commit and the PyTorch version.
 _TRITON = "*triton*"
+_LONG_AGO = 946_684_800
 
 _FOLDER_FLAGS = {
     "torch": "--pytorch-dir",
@@ -69,6 +72,8 @@ def plan_torch_env(setup: Setup) -> Stage:
             install(["--no-build-isolation", *sdk_requirements(setup)]),
             # Unpacks the headers now: a stop during a later first use would leave half of them.
             Run((_python(setup), "-m", "rocm_sdk", "path", "--root"), setup.workspace.root),
+            Call("date the SDK's files back", lambda _: _date_back(venv)),
+            *sdk_trials(setup, _python(setup)),
             Call("mark the venv as finished", lambda _: finished.set()),
         ),
         outputs=Outputs(
@@ -77,6 +82,14 @@ def plan_torch_env(setup: Setup) -> Stage:
         path=_search_path(setup),
         cures=packager_cures(setup),
     )
+
+
+def _date_back(venv: Path) -> None:
+    """The same SDK installed again must not look new to PyTorch's build. Another SDK clears it."""
+    for package in installed_in(venv, "_rocm_sdk_*"):
+        for path in package.rglob("*"):
+            if not path.is_symlink():
+                os.utime(path, (_LONG_AGO, _LONG_AGO))
 
 
 def plan_torch_stages(setup: Setup, pytorch: PyTorch) -> list[Stage]:

@@ -20,7 +20,7 @@ from orchestrator.therock.configuration import (
 from orchestrator.therock.features import ENABLE, enabled_features, read_features
 from orchestrator.therock.packaging import PACKAGER
 from orchestrator.therock.python_source import outcome_on, parse_script, strings_in
-from orchestrator.therock.pytorch import BUILDER
+from orchestrator.therock.pytorch import preloaded_libraries
 from orchestrator.therock.tree import Tree
 
 # Libraries whose name is not their sub-project's.
@@ -114,7 +114,7 @@ def _torch_needs(
     usual = configure(tree, host)
     projects = {name.lower(): name for name in usual.names(PROJECT)}
     switches: set[str] = set()
-    for library in (*_preloads(tree, host), *_TORCH_HEADERS):
+    for library in (*preloaded_libraries(tree, host), *_TORCH_HEADERS):
         project = projects.get(_PROJECT_OF_LIBRARY.get(library, library).lower())
         feature = ENABLE + library.removeprefix("hip").removeprefix("roc").upper()
         if project and project not in chosen.names(PROJECT):
@@ -127,18 +127,6 @@ def _torch_needs(
             f"PyTorch needs {', '.join(_short(sorted(switches)))}, which this recipe leaves out",
             f"{_cure(sorted(switches))}, or set pytorch to null.",
         )
-
-
-def _preloads(tree: Tree, host: Host) -> list[str]:
-    """The libraries that `import torch` loads, and fails without."""
-    name = f"{host.upper()}_LIBRARY_PRELOADS"
-    return [
-        library
-        for node in parse_script(tree, BUILDER).body
-        if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
-        and any(isinstance(each, ast.Name) and each.id == name for each in ast.walk(node))
-        for library in strings_in(node)
-    ]
 
 
 def _packager_needs(

@@ -1,5 +1,6 @@
 """What upstream's PyTorch scripts offer at a commit."""
 
+import ast
 import re
 from collections.abc import Callable
 from itertools import pairwise
@@ -9,6 +10,7 @@ from orchestrator.errors import Problem
 from orchestrator.recipe.model import PyTorch, Recipe
 from orchestrator.system.digests import digest_of
 from orchestrator.system.host import Host
+from orchestrator.therock.python_source import parse_script, strings_in
 from orchestrator.therock.scripts import Script
 from orchestrator.therock.tree import Tree
 
@@ -54,6 +56,23 @@ def names_related_commit(tree: Tree, related_commits: str, project: str) -> bool
     return any(
         len(row) == 6 and row[2] == f"torch{project}" and system in (None, row[0]) for row in rows
     )
+
+
+def preloaded_libraries(tree: Tree, host: Host) -> list[str]:
+    """Return the short names of the SDK's libraries that `import torch` loads, or fails without."""
+    name = f"{host.upper()}_LIBRARY_PRELOADS"
+    return [
+        library
+        for node in parse_script(tree, BUILDER).body
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
+        and any(isinstance(each, ast.Name) and each.id == name for each in ast.walk(node))
+        for library in strings_in(node)
+    ]
+
+
+def compiles_hip(tree: Tree) -> bool:
+    """Return whether the builder sets the SDK's compiler up for HIP."""
+    return any(text.startswith("HIP_") for text in strings_in(parse_script(tree, BUILDER)))
 
 
 def builds_triton(pytorch: PyTorch, host: Host) -> bool:
