@@ -13,7 +13,7 @@ from orchestrator.doctor import (
 )
 from orchestrator.doctor.machine import Machine
 from orchestrator.doctor.needs import Needs
-from orchestrator.doctor.results import Check, Finding, warn
+from orchestrator.doctor.results import SDK_TRIAL, Check, Finding, warn
 from orchestrator.doctor.survey import Probe, Survey
 from orchestrator.doctor.tool_checks import program
 from orchestrator.errors import PrerequisiteError, UsageError
@@ -82,8 +82,6 @@ _PROBES: dict[Host, dict[str, Probe]] = {
         "other-rocm": windows_checks.other_rocm,
     },
 }
-# It needs the built SDK, so the torch-env stage runs it.
-SDK_TRIAL = "sdk-trial"
 # Both systems', so that one config file serves a machine that boots either.
 CHECK_IDS = tuple(sorted({SDK_TRIAL, *(name for probes in _PROBES.values() for name in probes)}))
 

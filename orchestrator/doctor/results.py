@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Status = Literal["ok", "warn", "fail", "skip"]
+# This check needs the built SDK, so the torch-env stage runs it.
+SDK_TRIAL = "sdk-trial"
 
 
 @dataclass(frozen=True)

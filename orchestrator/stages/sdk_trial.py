@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from orchestrator.doctor.checks import SDK_TRIAL
+from orchestrator.doctor.results import SDK_TRIAL
 from orchestrator.errors import BuildError
 from orchestrator.stages.model import Call, Context, Run, Word
 from orchestrator.stages.setup import Setup
