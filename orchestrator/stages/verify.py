@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orchestrator.errors import VerifyError
-from orchestrator.stages.build import artifact_folders
+from orchestrator.stages.device_code import check_device_code, gap_inputs
 from orchestrator.stages.manifest import describe_build, publish
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Word
 from orchestrator.stages.setup import Setup
@@ -30,6 +29,8 @@ def plan_verify(setup: Setup, earlier: Sequence[Stage]) -> Stage:
     by_hand += ["--targets", ";".join(selection.targets)]
     for target, projects in selection.exclusions.items():
         by_hand += [word for name in projects for word in ("--exclude", f"{target}={name}")]
+    for entry in setup.recipe.verify.accept_gaps:
+        by_hand += ["--accept-gap", entry]
     check = Call(
         "check the packages and their GPU code, and install them in a clean venv",
         partial(_verify, setup, publishers),
@@ -39,7 +40,7 @@ def plan_verify(setup: Setup, earlier: Sequence[Stage]) -> Stage:
         "verify",
         "Verify the result",
         # The manifest repeats these, and must not go stale when they change nothing else.
-        inputs={"the set of packages": [stage.name for stage in publishers]},
+        inputs={"the set of packages": [stage.name for stage in publishers], **gap_inputs(setup)},
         needs=("build", "configure", *(stage.name for stage in publishers)),
         actions=(check,),
         outputs=Outputs(
@@ -56,35 +57,15 @@ def plan_verify(setup: Setup, earlier: Sequence[Stage]) -> Stage:
 def _verify(setup: Setup, publishers: Sequence[Stage], context: Context) -> None:
     publish(setup, publishers, context.warn, {"verified": False})
     files = packages_in(setup.workspace.wheelhouse)
-    coverage = _check_device_code(setup, files, context)
+    device_code = check_device_code(setup, files, context)
     if files:
         packages = check_package_set(files, python=setup.python.version, host=setup.host)
         try:
             _try_install(setup, packages, [stage.name for stage in publishers], context)
         finally:
             remove(setup.workspace.verify_env)
-    details = {**describe_build(setup, context), "coverage": coverage, "verified": True}
+    details = {**describe_build(setup, context), **device_code, "verified": True}
     publish(setup, publishers, context.warn, details)
-
-
-def _check_device_code(setup: Setup, files: Sequence[Path], context: Context) -> object:
-    from orchestrator.wheels.coverage import measure_coverage
-
-    if all(folder.name.endswith("_generic") for folder in artifact_folders(setup)):
-        context.warn("these components have no GPU-specific library, so no GPU code was checked")
-        return None
-    selection = setup.selection
-    coverage = measure_coverage(
-        files or [setup.workspace.sdk], selection.targets, selection.exclusions
-    )
-    for warning in coverage.warnings:
-        context.note(warning)
-    if not coverage.ok:
-        raise VerifyError(
-            "the build lacks GPU code:\n  " + "\n  ".join(coverage.gaps[:10]),
-            "Do not use these packages. `rock verify` on the wheelhouse lists every gap.",
-        )
-    return coverage.to_json()["targets"]
 
 
 def _try_install(

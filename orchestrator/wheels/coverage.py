@@ -58,6 +58,18 @@ class Coverage:
     def ok(self) -> bool:
         return not self.gaps
 
+    @property
+    def gpus_without_code(self) -> list[str]:
+        return [name for name, count in self.targets.items() if not count.present]
+
+    def unmatched(self, accepted: Iterable[str]) -> list[str]:
+        """Return a warning for each of these entries that accepted nothing."""
+        return [
+            f"The accepted gap {entry} matches no gap here: correct it or remove it."
+            for entry in dict.fromkeys(accepted)
+            if entry not in self.accepted_gaps
+        ]
+
     def to_json(self) -> dict[str, Any]:
         return {"ok": self.ok, **asdict(self)}
 
@@ -134,9 +146,13 @@ def _add_gpus_without_code(
         gap = f"There is no AMD GPU code at all in {_some(map(str, paths))}."
         _add_fatal_gap(coverage, coverage.targets, gap)
         return
-    for name, count in coverage.targets.items():
-        if not count.present and name not in explained:
+    for name in coverage.gpus_without_code:
+        if name not in explained:
             _add_fatal_gap(coverage, [name], f"Nothing here has code for {name}.")
+            start = f"{parse_target(name).processor}="
+            coverage.acceptable_gaps[:] = [
+                entry for entry in coverage.acceptable_gaps if not entry.startswith(start)
+            ]
 
 
 def _add_library(coverage: Coverage, library: Library, rules: _Rules) -> None:

@@ -1,6 +1,7 @@
 """Checks that a wheel or an sdist is whole, and is what its file name says."""
 
 import base64
+import contextlib
 import csv
 import hashlib
 import io
@@ -12,7 +13,7 @@ from email.message import Message
 from email.parser import HeaderParser
 from pathlib import Path
 
-from packaging.tags import parse_tag
+from packaging.tags import Tag, parse_tag
 from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
@@ -25,6 +26,7 @@ _LARGEST_METADATA = 32 << 20
 _HASHES = ("sha256", "sha384", "sha512", "sha3_256", "sha3_384", "sha3_512", "blake2b", "blake2s")
 _NEVER_RECORDED = ("RECORD", "RECORD.jws", "RECORD.p7s")
 _METADATA_FILE = re.compile(r"([^/]+\.dist-info)/(METADATA|WHEEL|RECORD)")
+_LIBC = re.compile(r"^(?:many|musl)linux(?:_\d+_\d+|\d+)")
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)")
 
 
@@ -78,14 +80,25 @@ def _check_wheel(path: Path, archive: Blob) -> PackageInfo:
     if not f"{canonicalize_name(folder)}-".startswith(f"{name}-"):
         raise _wrongly_named(path, f"its metadata is in {folder}")
     lines = HeaderParser().parsestr(texts["WHEEL"]).get_all("Tag", [])
-    try:
-        declared = {tag for line in lines for tag in parse_tag(line.strip())}
-    except ValueError:
-        raise MalformedError("its WHEEL file has a tag that is not one") from None
-    if not tags <= declared:
-        raise _wrongly_named(path, f"its WHEEL file says it is for {', '.join(lines) or 'nothing'}")
+    declared: set[Tag] = set()
+    for line in lines:
+        with contextlib.suppress(ValueError):  # pip does not read them
+            declared |= parse_tag(line.strip())
+    if declared and not any(_agree(one, other) for one in tags for other in declared):
+        raise _wrongly_named(path, f"its WHEEL file says it is for {', '.join(lines)}")
     _check_record(archive, folder, texts["RECORD"])
     return info
+
+
+def _agree(named: Tag, declared: Tag) -> bool:
+    """Return whether both tags can be true of one wheel.
+
+    pip goes by the file's name alone, and makers often narrow or widen that after the build.
+    Only another system, processor or Python ABI shows that a wheel was wrongly renamed.
+    """
+    platforms = {_LIBC.sub("linux", tag.platform) for tag in (named, declared)} - {"any"}
+    abis = {named.abi, declared.abi} - {"none", "abi3"}
+    return len(platforms) <= 1 and len(abis) <= 1
 
 
 def _read_dist_info(path: Path, archive: Blob) -> tuple[str, dict[str, str]]:

@@ -3,18 +3,23 @@
 import re
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orchestrator.errors import BuildError, VerifyError
-from orchestrator.system.host import Host
+from orchestrator.system.host import Host, current_host
 from orchestrator.system.package_names import normalised
 
 if TYPE_CHECKING:
+    from packaging.tags import Tag
+
     from orchestrator.wheels.integrity import PackageInfo
 
 # Packages of these kinds must come from the build: PyPI has placeholders and CUDA builds of them.
 _OURS = re.compile(r"rocm(-.*)?|torch(audio|vision)?|amd-torch.*|(pytorch-)?triton(-rocm)?")
+_GLIBCS = ("1", "2010", "2014", *(f"_2_{minor}" for minor in range(5, 100)))
+_ANY_LINUX = ["linux_x86_64", *(f"manylinux{glibc}_x86_64" for glibc in _GLIBCS)]
 
 
 def is_ours(name: str) -> bool:
@@ -32,14 +37,24 @@ def package_name(file: Path) -> str:
 def require_packages(folder: Path, wanted: Sequence[str], optional: Collection[str] = ()) -> None:
     """One file for each wanted name or pattern, and no other. Upstream exits 0 either way."""
     names = [package_name(file) for file in packages_in(folder)]
-    missing = [each for each in wanted if sum(fnmatchcase(name, each) for name in names) != 1]
+    counts = {each: sum(fnmatchcase(name, each) for name in names) for each in wanted}
     known = [*wanted, *optional]
-    strays = [name for name in names if not any(fnmatchcase(name, each) for each in known)]
-    if missing or strays:
+    faults = {
+        "no": [each for each, count in counts.items() if count == 0],
+        "more than one": [each for each, count in counts.items() if count > 1],
+        "an unexpected": [n for n in names if not any(fnmatchcase(n, each) for each in known)],
+    }
+    if made := [f"{words} {', '.join(found)}" for words, found in faults.items() if found]:
+        gpus = re.findall(r"-device-(gfx\w+)", " ".join(faults["no"]))
+        cause = (
+            f"It found no kernels for {', '.join(dict.fromkeys(gpus))}. `rock plan` shows the "
+            "projects that leave a GPU out, and `rock logs` what the script did."
+            if gpus
+            else "`rock logs` shows what the script did."
+        )
         raise BuildError(
-            f"upstream's script made {', '.join(names) or 'no package'} in {folder}, "
-            f"where rock expects {', '.join(wanted)}",
-            "The log may say why. `rock clean --stage build` discards the compiled files.",
+            f"upstream's script made {' and '.join(made)} in {folder}",
+            f"{cause} The compiled files are kept.",
             kind="wrong-packages",
         )
 
@@ -65,10 +80,29 @@ def check_package_set(files: Sequence[Path], *, python: str, host: Host) -> "lis
 
 
 def fits(tag: str, python: str, host: Host) -> bool:
-    interpreter, abi, platform = tag.split("-")
-    ours = {"py3", f"cp{python.replace('.', '')}"}
-    right_python = bool(ours & set(interpreter.split("."))) or abi == "abi3"
-    return right_python and (platform == "any" or platform.startswith("win") == (host == "windows"))
+    """Return whether pip, under that CPython on that system, would install a wheel of this tag."""
+    from packaging.tags import parse_tag
+
+    try:
+        return not _supported_tags(python, host).isdisjoint(parse_tag(tag))
+    except ValueError:
+        return False
+
+
+@cache
+def _supported_tags(python: str, host: Host) -> "frozenset[Tag]":
+    from packaging.tags import compatible_tags, cpython_tags, platform_tags
+
+    if host == "windows":
+        platforms = ["win_amd64"]
+    else:
+        # This machine's glibc counts if it is the one that installs.
+        platforms = list(platform_tags()) if current_host() == "linux" else _ANY_LINUX
+    version = tuple(map(int, python.split(".")[:2]))
+    abi = "cp{}{}".format(*version)
+    return frozenset(
+        (*cpython_tags(version, [abi], platforms), *compatible_tags(version, abi, platforms))
+    )
 
 
 def outside_requirements(packages: "Sequence[PackageInfo]") -> list[str]:

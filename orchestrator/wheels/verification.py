@@ -13,7 +13,7 @@ from orchestrator.wheels.coverage import Coverage, measure_coverage
 from orchestrator.wheels.devicecode.processors import parse_target
 from orchestrator.wheels.devicecode.walk import files_in, require_input
 from orchestrator.wheels.integrity import NotAPackageError, check_package
-from orchestrator.wheels.wheelhouse import MANIFEST, MANIFEST_FORMAT
+from orchestrator.wheels.wheelhouse import ACCEPTED_GAPS, MANIFEST, MANIFEST_FORMAT, record_gaps
 
 _RESTORE = "Copy the wheelhouse again, or run the build again to remake it."
 
@@ -25,13 +25,20 @@ class _Manifest:
     folder: Path
     targets: list[str]
     exclusions: dict[str, list[str]]
+    accepted: list[str]
     packages: dict[Path, tuple[str, int]]
 
 
 def verify_paths(
-    paths: Sequence[Path], targets: Sequence[str], exclusions: Mapping[str, Collection[str]]
+    paths: Sequence[Path],
+    targets: Sequence[str],
+    exclusions: Mapping[str, Collection[str]],
+    accepted: Sequence[str] = (),
 ) -> Coverage:
-    """A wheelhouse supplies `targets` if there are none, and adds to `exclusions`."""
+    """A wheelhouse supplies `targets` if there are none, and adds to `exclusions` and `accepted`.
+
+    If there is no other gap, the `GPU=FILE` entries that were used are recorded in its manifest.
+    """
     for path in paths:
         require_input(path)
     manifests = [manifest for path in paths if (manifest := _read_manifest(path))]
@@ -57,8 +64,24 @@ def verify_paths(
                 raise
             if not package.name.endswith(".tar.gz"):
                 warnings.append(f"{error.message}. Only its device code was checked.")
-    coverage = measure_coverage(paths, targets, excluded)
+    recorded = [entry for manifest in manifests for entry in manifest.accepted]
+    coverage = measure_coverage(paths, targets, excluded, [*recorded, *accepted])
+    warnings += coverage.unmatched(accepted)
+    if coverage.ok and (used := [each for each in accepted if each in coverage.accepted_gaps]):
+        warnings += _record(manifests, list(dict.fromkeys(used)))
     return replace(coverage, warnings=warnings + coverage.warnings)
+
+
+def _record(manifests: Sequence[_Manifest], entries: Sequence[str]) -> Iterator[str]:
+    """Record accepted gaps, and yield a warning where that cannot be done."""
+    lost = "The accepted gaps hold for this run only"
+    if not manifests:
+        yield f"{lost}: there is no wheelhouse manifest to record them in."
+    for manifest in manifests:
+        try:
+            record_gaps(manifest.folder, entries)
+        except OSError as error:
+            yield f"{lost}: cannot write {manifest.folder / MANIFEST} ({error.strerror})."
 
 
 def _packages_in(path: Path) -> Iterator[Path]:
@@ -85,6 +108,7 @@ def _read_manifest(folder: Path) -> _Manifest | None:
             folder,
             _texts(fields.get("targets", [])),
             {target: _texts(projects) for target, projects in exclusions.items()},
+            _texts(fields.get(ACCEPTED_GAPS, [])),
             dict(_package(folder, **package) for package in fields["packages"]),
         )
     except (TypeError, ValueError, AttributeError) as error:

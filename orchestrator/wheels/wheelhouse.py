@@ -15,11 +15,29 @@ from orchestrator.wheels.package_set import packages_in
 
 MANIFEST = "manifest.json"
 MANIFEST_FORMAT = 1
+ACCEPTED_GAPS = "accepted_gaps"
+# Those of them that came from `rock verify --accept-gap`, and not from the recipe.
+ACCEPTED_BY_FLAG = "accepted_by_flag"
 
 
 def read_manifest(wheelhouse: Path) -> dict[str, Any]:
     """Empty if there is none."""
     return read_json(wheelhouse / MANIFEST) or {}
+
+
+def accepted_gaps(manifest: Mapping[str, Any], key: str = ACCEPTED_GAPS) -> list[str]:
+    """Return the `GPU=FILE` entries that a manifest records."""
+    entries = manifest.get(key)
+    return list(map(str, entries)) if isinstance(entries, list) else []
+
+
+def record_gaps(wheelhouse: Path, entries: Sequence[str]) -> None:
+    """Add accepted gaps to the manifest. They hold for as long as the packages stay the same."""
+    manifest = read_manifest(wheelhouse)
+    if new := [entry for entry in entries if entry not in accepted_gaps(manifest)]:
+        for key in (ACCEPTED_GAPS, ACCEPTED_BY_FLAG):
+            manifest[key] = [*accepted_gaps(manifest, key), *new]
+        write_json(wheelhouse / MANIFEST, manifest)
 
 
 def require_verified(manifest: object, place: Path | str) -> dict[str, Any]:
@@ -92,6 +110,8 @@ def fill_wheelhouse(
         for file in packages
     ]
     manifest = {"format": MANIFEST_FORMAT, **redact_json(description), "packages": entries}
+    if unchanged and (by_flag := accepted_gaps(old, ACCEPTED_BY_FLAG)):
+        manifest = {ACCEPTED_GAPS: by_flag, **manifest, ACCEPTED_BY_FLAG: by_flag}
     # Listed before they are linked, so that after a stop they are known as rock's own.
     write_json(wheelhouse / MANIFEST, {**manifest, "verified": False})
     for file in () if unchanged else packages:

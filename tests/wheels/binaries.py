@@ -15,6 +15,7 @@ MACHINES = {
     "gfx908": 0x30,
     "gfx90a": 0x3F,
     "gfx942": 0x4C,
+    "gfx950": 0x4F,
     "gfx1030": 0x36,
     "gfx1100": 0x41,
     "gfx1103": 0x44,

@@ -87,6 +87,10 @@ def test_a_good_build_passes_and_its_shortfalls_are_stated(tmp_path):
             },
             "libtorch_hip.so has gfx1103 code in 1 of 2",
         ),
+        ({"sdk/lib/librocblas.so.5": b.elf({})}, "librocblas.so.5 holds no GPU code"),
+        ({"torch/lib/torch_hip.dll": b.pe({".text": b"\xc3"})}, "torch_hip.dll holds no GPU code"),
+        ({"x/kernels.co": b.code("gfx950")}, "kernels.co has gfx1030"),
+        ({f"{ROCBLAS}/all.co": b.bundle("gfx1030", "gfx942")}, "all.co has gfx1103"),
         ({"x/libext.so": b.library(b.bundle(*THREE), b.bundle("gfx942"))}, "libext.so"),
         ({f"{IMAGES}/amd-gfx942/flash/fwd.zip": None}, "aotriton.images has gfx942"),
         ({f"{IMAGES}/amd-gfx942/flash/b.aks2": b"text"}, "b.aks2 holds no GPU code"),
@@ -95,6 +99,21 @@ def test_a_good_build_passes_and_its_shortfalls_are_stated(tmp_path):
 def test_any_other_shortfall_is_a_gap(tmp_path, changes, complaint):
     files = {name: data for name, data in (full_set() | changes).items() if data is not None}
     assert complaint in "\n".join(measure(tmp_path, files).gaps)
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "sdk/lib/hipblaslt/library/rr_custom_kernels.co",
+        "sdk/lib/hipblaslt/library/gfx950/rr_custom_kernels_gfx950.co",
+        "sdk/lib/rdc/hsaco/gfx950/binary_search_kernels.hsaco",
+        "sdk/lib/engines/asm_kernels/fmha.co",
+    ],
+)
+def test_a_file_that_ships_for_a_fixed_gpu_is_no_gap_and_no_proof(tmp_path, place):
+    fixed = {place: b.code("gfx950")}
+    assert measure(tmp_path, full_set() | fixed).gaps == []
+    assert not measure(tmp_path, fixed, ["gfx1103"]).ok
 
 
 def test_an_exclusion_covers_only_its_own_project(tmp_path):

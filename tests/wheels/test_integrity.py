@@ -102,3 +102,24 @@ def test_an_sdist_must_be_what_its_name_says(tmp_path):
         archive.addfile(entry, io.BytesIO(text))
     with pytest.raises(VerifyError, match=r'version "0\.1\.0"'):
         check_package(tmp_path / "rocm-7.1.0.tar.gz")
+
+
+@pytest.mark.parametrize(
+    ("named", "declared", "agrees"),
+    [
+        ("cp311-cp311-manylinux2014_x86_64", "cp311-cp311-linux_x86_64", True),
+        ("py3-none-manylinux_2_28_x86_64.manylinux1_x86_64", "py3-none-linux_x86_64", True),
+        ("py3-none-win_amd64", "py3-none-any", True),
+        ("cp39-abi3-win_amd64", "cp312-cp312-win_amd64", True),
+        ("py3-none-any", "nonsense", True),
+        ("cp313-cp313-win_amd64", "cp312-cp312-win_amd64", False),
+        ("py3-none-manylinux2014_x86_64", "py3-none-linux_aarch64", False),
+    ],
+)
+def test_tag_lines_need_only_agree_with_the_name(tmp_path, named, declared, agrees):
+    files = b.wheel_files("a", {}, tag=declared)
+    if agrees:
+        assert check(tmp_path, files, f"a-1.0-{named}.whl").name == "a"
+    else:
+        with pytest.raises(VerifyError, match=f"says it is for {declared}"):
+            check(tmp_path, files, f"a-1.0-{named}.whl")

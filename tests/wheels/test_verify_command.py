@@ -1,5 +1,6 @@
 import hashlib
 import json
+import shlex
 
 import pytest
 
@@ -48,6 +49,37 @@ def test_a_wheelhouse_brings_its_targets_and_exclusions(wheelhouse, rock):
     assert (ran.code, list(ran.json["targets"])) == (0, RIG)
     assert "stray-1.0-py3-none-any.whl is not listed" in ran.json["warnings"][0]
     assert rock("verify", wheelhouse, "--targets", "gfx1201").code == 8
+
+
+def test_the_hint_gives_the_flags_that_accept_just_these_gaps(tmp_path, rock):
+    files = FILES | {"other/libhipblaslt.so": FILES["lib/libhipblaslt.so"]}
+    files |= b.tensile("lib/rocblas/library", "gfx1103")
+    command = ("verify", b.wheel(tmp_path, "sdk", files), "--targets", "gfx1030", "--json")
+    flags = shlex.split(rock(*command).json["error"]["hint"].splitlines()[-1])
+    ends = ("lib/libhipblaslt.so", "rocblas/library", "other/libhipblaslt.so")
+    assert flags[1::2] == [f"gfx1030={end}" for end in ends]
+    assert len(rock(*command, *flags[:4]).json["gaps"]) == 1
+    ran = rock(*command, *flags)
+    assert (ran.code, ran.json["accepted_gaps"]) == (0, flags[1::2])
+    assert "for this run only" in ran.err
+
+
+def test_a_wheelhouse_records_the_gaps_that_were_used(wheelhouse, rock):
+    path = wheelhouse / "manifest.json"
+    path.write_text(json.dumps({**json.loads(path.read_text()), "exclusions": {}}))
+    wrong = ["--accept-gap", "gfx1103=libhipblaslt.so", "--accept-gap", "gfx1030=blaslt.so"]
+    ran = rock("verify", wheelhouse, *wrong)
+    assert (ran.code, ran.out.count("matches no gap")) == (8, 2)
+    assert rock("verify", wheelhouse, *wrong, "--accept-gap", "GFX1030=libhipblaslt.so").code == 0
+    assert json.loads(path.read_text())["accepted_gaps"] == ["gfx1030=libhipblaslt.so"]
+    ran = rock("verify", wheelhouse)
+    assert (ran.code, "but for the accepted gaps" in ran.out) == (0, True)
+
+
+def test_accepted_gaps_do_not_pass_a_gpu_with_no_code(tmp_path, rock):
+    flags = [word for name in FILES for word in ("--accept-gap", f"gfx1201={name}")]
+    ran = rock("verify", b.wheel(tmp_path, "sdk", FILES), "--targets", "gfx1201", *flags, "--json")
+    assert (ran.code, ran.json["gaps"]) == (8, ["Nothing here has code for gfx1201."])
 
 
 def test_a_swapped_or_lost_package_is_refused(wheelhouse, rock):
@@ -102,6 +134,7 @@ def test_an_empty_folder_never_passes(tmp_path, rock):
     ("arguments", "complaint"),
     [
         ([], "Name wheels"),
+        ([".", "--accept-gap", "librccl.so"], "gfx1103=librocblas.so.5"),
         (["nowhere", "--targets", "gfx1030"], "nowhere does not exist"),
         (["."], "Add --targets"),
         ([".", "--targets", "gfx103X-dgpu"], "not a GPU target"),

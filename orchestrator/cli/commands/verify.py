@@ -19,6 +19,12 @@ from orchestrator.cli.output import console, json_option, print_json
     multiple=True,
     help="Projects not built for a target, such as gfx1030=hipBLASLt,rccl. Repeatable.",
 )
+@click.option(
+    "--accept-gap",
+    metavar="GPU=FILE",
+    multiple=True,
+    help="Let one file lack one GPU's code. A wheelhouse's manifest records it. Repeatable.",
+)
 @click.option("--gpu", is_flag=True, help="Run PyTorch on each GPU, and compare with the CPU.")
 @click.option(
     "--venv", metavar="DIR", help="With --gpu: the environment [default: the active one]."
@@ -34,6 +40,7 @@ def command(
     paths: tuple[str, ...],
     targets: tuple[str, ...],
     exclude: tuple[str, ...],
+    accept_gap: tuple[str, ...],
     gpu: bool,
     venv: str | None,
     python: str | None,
@@ -51,7 +58,7 @@ def command(
     from orchestrator.wheels.gpu_test import run_gpu_test
     from orchestrator.wheels.verification import verify_paths
 
-    if not paths and (not gpu or targets or exclude):
+    if not paths and (not gpu or targets or exclude or accept_gap):
         ctx.fail("Name wheels, libraries or folders to check, or use --gpu alone.")
     if not gpu and (venv or python or timeout):
         ctx.fail("--venv, --python and --timeout go with --gpu.")
@@ -63,8 +70,9 @@ def command(
     if paths:
         files = [Path(name) for pattern in paths for name in _expanded(pattern)]
         wanted = [name for text in targets for name in _names(text)]
+        accepted = [_gap(ctx, text) for text in accept_gap]
         with console(stderr=True).status("Reading every file"):
-            coverage = verify_paths(files, wanted, _exclusions(ctx, exclude))
+            coverage = verify_paths(files, wanted, _exclusions(ctx, exclude), accepted)
     if interpreter:
         with console(stderr=True).status("Testing each GPU; the first run compiles kernels"):
             report = run_gpu_test(interpreter, seconds)
@@ -102,6 +110,15 @@ def _exclusions(ctx: click.Context, texts: tuple[str, ...]) -> dict[str, list[st
         for target in targets:
             exclusions.setdefault(target, []).extend(projects)
     return exclusions
+
+
+def _gap(ctx: click.Context, text: str) -> str:
+    from orchestrator.recipe.values import BadValueError, gap
+
+    try:
+        return gap(text)
+    except BadValueError:
+        ctx.fail(f"--accept-gap cannot be {text!r}. Write it as gfx1103=librocblas.so.5.")
 
 
 def _interpreter(venv: str | None) -> str:

@@ -16,8 +16,7 @@ def failure_of(coverage: Coverage | None, report: GpuReport | None) -> RockError
         more = len(coverage.gaps) - 1
         return VerifyError(
             coverage.gaps[0] + (f" Further gaps: {more}." if more else ""),
-            "Give all the wheels of the set together, or build for the missing target. "
-            "If a project is known not to support it, say so: --exclude gfx1030=hipBLASLt",
+            _cure(coverage),
             kind="missing-device-code",
         )
     if report and report.status == "failed":
@@ -36,6 +35,19 @@ def failure_of(coverage: Coverage | None, report: GpuReport | None) -> RockError
     return None
 
 
+def _cure(coverage: Coverage) -> str:
+    if coverage.missing_wheels:
+        return f"Put {', '.join(coverage.missing_wheels)} beside the other wheels of the set."
+    cure = "Give all the wheels of the set together, or build for the missing target."
+    if coverage.gpus_without_code:
+        return f"{cure} A GPU with no code at all cannot be accepted as a gap."
+    flags = " ".join(f'--accept-gap "{_printable(each)}"' for each in coverage.acceptable_gaps)
+    return (
+        f"{cure} If a project is known not to support it, say so: --exclude gfx1030=hipBLASLt. "
+        f"To do without that code, add:\n  {flags}"
+    )
+
+
 def print_verification(
     out: Console, coverage: Coverage | None, report: GpuReport | None, failure: RockError | None
 ) -> None:
@@ -45,7 +57,7 @@ def print_verification(
         _print_report(out, report)
     if failure:
         verdict = "Verification failed." if isinstance(failure, VerifyError) else "Not verified."
-        out.print(Text.assemble((verdict, "bold red"), " ", failure.hint))
+        out.print(Text.assemble((verdict, "bold red"), " ", failure.hint), soft_wrap=True)
 
 
 def _print_coverage(out: Console, coverage: Coverage) -> None:
@@ -56,7 +68,9 @@ def _print_coverage(out: Console, coverage: Coverage) -> None:
     for gap in coverage.gaps:
         out.print(Text.assemble(("gap: ", "bold red"), _printable(gap)))
     if coverage.ok:
-        out.print(f"There is device code for {', '.join(coverage.targets)}.", style="green")
+        gaps = _printable(", ".join(coverage.accepted_gaps))
+        but = f", but for the accepted gaps: {gaps}" if gaps else ""
+        out.print(Text(f"There is device code for {', '.join(coverage.targets)}{but}.", "green"))
 
 
 def _table(coverage: Coverage) -> Table:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Sequence
 
+from orchestrator.wheels.devicecode.layout import tensile_folder
 from orchestrator.wheels.devicecode.libraries import Library
 from orchestrator.wheels.devicecode.processors import Container, Target
 
@@ -20,6 +21,8 @@ _INSTINCT_EXTRAS = re.compile(r"(?:lib)?(?:torch_hip|rccl)\.")
 _INSTINCT = frozenset({"gfx90a", "gfx940", "gfx941", "gfx942", "gfx950"})
 # Hand-tuned kernels for a few GPUs, beside a general path for all.
 _OPTIONAL_SETS = re.compile(r"(?:^|/)(?:arch_content|asm_kernels|aiter\w*|rocjitsu)(?:/|$)")
+# Binaries that upstream keeps in git: RDC's diagnostics, and the profiler's roofline benchmark.
+_PREBUILT = re.compile(r"(?:^|/)(?:rdc/hsaco(?:/|$)|roofline-[^/]+$)")
 # MIOpen builds its per-target convolution library for these, and quietly skips other GPUs.
 _MIOPEN_CK_TARGETS = re.compile(r"gfx(?:908|90a|942|950|110[0-2]|115[0-3]|120[01])")
 # Every AOTriton that TheRock's PyTorch branches use has kernels for these.
@@ -44,8 +47,10 @@ def excuse_for(
             return "AOTriton leaves out the kernels that do not compile for a GPU"
         if target.processor not in _AOTRITON_TARGETS:
             return "this AOTriton does not support it, so PyTorch uses its slower attention"
-    if library.kind == "per-target" and _OPTIONAL_SETS.search(library.place):
+    if library.kind in ("per-target", "kernel-file") and _OPTIONAL_SETS.search(library.place):
         return "these tuned kernels exist for only a few GPUs"
+    if _PREBUILT.search(library.place) or _is_assembled(library):
+        return "it ships for the same few GPUs, whatever the build's targets"
     is_plugin = library.kind == "per-target" and "miopenck" in name
     if is_plugin and not _MIOPEN_CK_TARGETS.fullmatch(target.processor):
         return "MIOpen has no such kernels for this GPU, and compiles others at run time"
@@ -57,6 +62,18 @@ def excuse_for(
     if _INSTINCT_EXTRAS.match(name) and others <= _INSTINCT:
         return f"those optional kernels are only for {', '.join(sorted(others))}"
     return None
+
+
+def _is_assembled(library: Library) -> bool:
+    """Return whether it is one GPU's assembly, such as hipBLASLt's `rr_custom_kernels.co`.
+
+    In a Tensile folder `.co` means assembly, and what follows the targets is named after them.
+    """
+    place = library.place
+    if library.kind != "kernel-file" or not place.endswith(".co") or not tensile_folder(place):
+        return False
+    containers = (each for needed in library.needs.values() for each in needed)
+    return len({code.processor for each in containers for code in each.code}) == 1
 
 
 def _belongs_to(place: str, project: str) -> bool:

@@ -53,7 +53,7 @@ def take_inventory(paths: Sequence[Path], targets: Sequence[Target]) -> Inventor
             inventory.files.append(Found(location, Contents()))
         elif place.endswith(".kpack") and contents is None:
             raise MalformedError("it is not a kpack archive")
-        elif layout.promises_code(place):
+        elif layout.promises_code(place) or (contents and layout.always_has_kernels(place)):
             flaw = f"{posixpath.basename(place)} holds no GPU code"
             hollow = Contents(
                 [Container.lacking(flaw, is_false=True)], is_host=contents is not None

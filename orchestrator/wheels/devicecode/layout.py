@@ -16,6 +16,9 @@ _TENSILE_INDEX = re.compile(r"TensileLibrary_(?:lazy_)?gfx[^_.]+\.(?:dat|yaml)(?
 _ESSENTIAL = re.compile(
     r"(?:^|/)(?:(?:lib)?(?:torch_hip|rocblas|rocrand)\.(?:so[.\d]*|dll)|rocblas/(?:[\d.]+/)?library)$"
 )
+_ALWAYS_HAS_KERNELS = re.compile(
+    r"(?:lib)?(?:torch_hip|rocblas|rocrand|rocsolver|rocsparse|rccl)\.(?:so[.\d]*|dll)"
+)
 _TARGET_FOLDER = re.compile(r"(?:amd-)?\*")
 
 
@@ -26,6 +29,11 @@ def is_test_data(place: str) -> bool:
 def is_essential(place: str) -> bool:
     """Return whether a GPU is of no use without code in this library or Tensile folder."""
     return _ESSENTIAL.search(place) is not None
+
+
+def always_has_kernels(place: str) -> bool:
+    """Return whether a library of this name was built wrongly if it holds no GPU code."""
+    return _ALWAYS_HAS_KERNELS.fullmatch(posixpath.basename(place)) is not None
 
 
 def is_aotriton(place: str) -> bool:

@@ -1,0 +1,91 @@
+"""The part of stage `verify` that looks for each GPU's code."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from orchestrator.errors import VerifyError
+from orchestrator.stages.model import Context
+from orchestrator.stages.setup import Setup
+from orchestrator.therock.configuration import ARTIFACT, configure
+from orchestrator.wheels.wheelhouse import (
+    ACCEPTED_BY_FLAG,
+    ACCEPTED_GAPS,
+    accepted_gaps,
+    read_manifest,
+)
+
+if TYPE_CHECKING:
+    from orchestrator.wheels.coverage import Coverage
+
+_MOST_SHOWN = 10
+
+
+def gap_inputs(setup: Setup) -> dict[str, object]:
+    """Return the stage's input for the recipe's accepted gaps, which is absent if it has none."""
+    entries = setup.recipe.verify.accept_gaps
+    return {"the accepted gaps": sorted(entries)} if entries else {}
+
+
+def check_device_code(setup: Setup, files: Sequence[Path], context: Context) -> dict[str, object]:
+    """Check the packages, or the SDK's folder if there are none. Return the manifest's fields."""
+    from orchestrator.wheels.coverage import measure_coverage
+
+    workspace, selection = setup.workspace, setup.selection
+    by_recipe = setup.recipe.verify.accept_gaps
+    by_flag = accepted_gaps(read_manifest(workspace.wheelhouse), ACCEPTED_BY_FLAG)
+    coverage = measure_coverage(
+        files or [workspace.sdk], selection.targets, selection.exclusions, [*by_recipe, *by_flag]
+    )
+    for warning in coverage.warnings:
+        context.note(warning)
+    for entry in coverage.accepted_gaps:
+        context.warn(f"the gap {entry} is accepted: what needs that code will fail on that GPU")
+    for warning in coverage.unmatched(by_recipe):
+        context.warn(warning)
+    accepted = {ACCEPTED_GAPS: coverage.accepted_gaps} if coverage.accepted_gaps else {}
+    if coverage.ok:
+        return {"coverage": coverage.to_json()["targets"], **accepted}
+    falls_short = any(count.present < count.total for count in coverage.targets.values())
+    if falls_short or coverage.missing_wheels or accepted or _has_gpu_library(setup):
+        raise _failure(coverage, by_recipe)
+    lacking = ", ".join(coverage.gpus_without_code)
+    context.warn(f"these components have no GPU-specific library, and so no code for {lacking}")
+    return {"coverage": None}
+
+
+def _has_gpu_library(setup: Setup) -> bool:
+    """Return whether an artifact that TheRock builds for each GPU holds a shared library.
+
+    The folders' names cannot tell: splitting leaves only `_generic` of one that has no kernels.
+    """
+    configuration = configure(setup.tree, setup.host, setup.selection.probed_defines)
+    return any(
+        any(setup.workspace.artifacts.glob(f"{artifact.name}_lib_*/**/{library}"))
+        for artifact in configuration.declarations[ARTIFACT]
+        if "TARGET_NEUTRAL" not in artifact.given
+        for library in ("*.so*", "*.dll")
+    )
+
+
+def _failure(coverage: "Coverage", by_recipe: Sequence[str]) -> VerifyError:
+    shown = coverage.gaps[:_MOST_SHOWN]
+    if more := len(coverage.gaps) - len(shown):
+        shown.append(f"and {more} more, which `rock verify` lists")
+    if coverage.missing_wheels or coverage.gpus_without_code:
+        cure = (
+            "A missing wheel, or a GPU with no code at all, cannot be accepted as a gap. "
+            "`rock logs` shows what was compiled."
+        )
+    else:
+        entries = [entry for entry in by_recipe if entry in coverage.accepted_gaps]
+        line = json.dumps([*entries, *coverage.acceptable_gaps], ensure_ascii=False)
+        cure = (
+            "To do without that code, put this line in the recipe and build again. "
+            f"Nothing is compiled again.\nverify: {{accept_gaps: {line}}}"
+        )
+    return VerifyError(
+        "the build lacks GPU code:\n  " + "\n  ".join(shown),
+        f"Do not use these packages as they are. {cure}",
+    )
