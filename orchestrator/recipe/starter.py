@@ -2,33 +2,39 @@
 
 from collections.abc import Sequence
 
-# The one configuration that is reported to work when built by hand, and the GPUs that it had.
-_REPORTED_COMMIT = "e060adb724b23da94b6913296f828fb56c28e196"
-_REPORTED_TARGETS = frozenset({"gfx1030", "gfx1032", "gfx1103"})
+from orchestrator.recipe.loading import load_recipe
+from orchestrator.recipe.locations import shipped_recipes
+
+# The shipped recipe of the newest release, which builds for every GPU in gpus/cards.toml.
+_NEWEST = "rx6800-780m-10.0"
 
 
 def starter_recipe(gpus: Sequence[tuple[str, str]], *, pytorch: bool) -> str:
-    """`gpus` are pairs of a name and a target."""
+    """Return the newest release's recipe for `gpus`, which are pairs of a name and a target."""
+    newest = load_recipe(str(shipped_recipes()[_NEWEST]))
     targets = sorted({target for _, target in gpus})
-    if set(targets) <= _REPORTED_TARGETS:
-        commit, branch = _REPORTED_COMMIT, "release/2.9"
-        why = "Reported to work on Windows with an RX 6800 and a 780M."
-    else:
-        commit, branch = "therock-7.14", "release/2.11"
-        why = "A release of TheRock that knows these GPUs."
     lines = [
         *(f"# {' '.join(name.split())}: {target}" for name, target in dict.fromkeys(gpus)),
         "# Check the machine with `rock doctor`, then `rock build` this file. It takes hours.",
         "schema: 1",
         "therock:",
-        f"  # {why}",
-        f"  commit: {commit}",
+        "  # The newest release of TheRock that rock knows.",
+        f"  commit: {newest.therock.commit}",
         "gpus:",
         "  # Each target adds compile time.",
         f"  families: [{', '.join(targets)}]",
+        "components:",
+        "  # These need tools that few machines have, and nothing else needs them.",
+        f"  disable: [{', '.join(newest.components.disable).lower()}]",
         "# The wheels will work only with this version of Python.",
-        'python: "3.12"',
+        f'python: "{newest.python}"',
     ]
-    if pytorch:
-        lines += ["# With torchaudio and torchvision.", "pytorch:", f"  ref: {branch}"]
+    if pytorch and newest.pytorch:
+        lines += [
+            "# With torchaudio and torchvision.",
+            "pytorch:",
+            f"  ref: {newest.pytorch.ref}",
+            "  # Fast attention kernels, where these GPUs have them.",
+            "  flash_attention: auto",
+        ]
     return "\n".join([*lines, ""])

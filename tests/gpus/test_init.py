@@ -16,13 +16,16 @@ def test_the_recipe_is_for_exactly_those_targets(rock, tmp_path):
     assert "not confirmed online" in ran.out
     recipe = rock("check", "rig.yaml", "--json").json["recipe"]
     assert recipe["gpus"]["families"] == ["gfx1030", "gfx1103"]
-    assert recipe["therock"]["commit"].startswith("e060adb7")
+    newest = rock("check", "rx6800-780m-10.0", "--json").json["recipe"]
+    for key in ("therock", "components", "python", "pytorch"):
+        assert recipe[key] == newest[key]
+    assert recipe["pytorch"]["flash_attention"] == "auto"
 
     assert rock("init", "--gpu", "RX 6700 XT", "--offline").code == 2
     assert "gfx1103" in (tmp_path / "rig.yaml").read_text()
     rock("init", "--gpu", "RX 6700 XT", "--offline", "--force", "--no-pytorch")
     recipe = rock("check", "rig.yaml", "--json").json["recipe"]
-    assert (recipe["therock"]["commit"], recipe["pytorch"]) == ("therock-7.14", None)
+    assert (recipe["therock"]["commit"], recipe["pytorch"]) == ("release/therock-10.0", None)
 
 
 @pytest.mark.parametrize(("host", "channel"), [("linux", "multi-arch"), ("windows", None)])
