@@ -12,7 +12,7 @@ from orchestrator.patching.manifest_fields import COMMIT, FORMAT, OPERATIONS, PA
 from orchestrator.recipe import values
 from orchestrator.recipe.document import read_document, shown
 from orchestrator.recipe.fields import FEATURES, RECIPE, SWITCH
-from orchestrator.recipe.kinds import Field, ListOf, MapOf, Reading, Section, text_kind
+from orchestrator.recipe.kinds import Field, Kind, ListOf, MapOf, Reading, Section, text_kind
 from orchestrator.recipe.locations import shipped_faults
 
 
@@ -59,26 +59,25 @@ def _pattern(text: str) -> str:
         raise values.BadValueError(f"{shown(text)} is no regular expression: {error}") from None
 
 
-_PROBES = ListOf(
-    "a list of probes",
-    Section(
-        FileProbe,
-        (
-            Field("file", PATH, "The file's path.", required=True),
-            Field("contains", WORD, "Text that it holds, in any letter case and spacing."),
-            Field("lacks", WORD, "Text that it does not hold."),
-            Field("matches", text_kind("a pattern", _pattern), "A regular expression."),
-        ),
-    ),
-)
+def _probes(path: Kind) -> Kind:
+    fields = (
+        Field("file", path, "The file's path.", required=True),
+        Field("contains", WORD, "Text that it holds, in any letter case and spacing."),
+        Field("lacks", WORD, "Text that it does not hold."),
+        Field("matches", text_kind("a pattern", _pattern), "A regular expression."),
+    )
+    return ListOf("a list of probes", Section(FileProbe, fields))
+
+
 _WHEN = (
     Field("systems", ListOf("a list of systems", text_kind("a system", _system)), "The hosts."),
     Field("gpus", ListOf("a list of GPUs", WORD), "Targets, with * for any letters."),
     Field("features", FEATURES, "Features that are enabled."),
     Field("projects", ListOf("a list of sub-projects", WORD), "Sub-projects that are built."),
     Field("recipe", MapOf("a map of keys", _recipe_key, SWITCH), "Keys that are on or off."),
-    Field("files", _PROBES, "Probes of TheRock's own files.", required=True),
-    Field("pytorch_files", _PROBES, "Probes of PyTorch's files."),
+    Field("files", _probes(PATH), "Probes of TheRock's own files.", required=True),
+    Field("pytorch_files", _probes(PATH), "Probes of PyTorch's files."),
+    Field("host_files", _probes(WORD), "Probes of this machine's files."),
 )
 _VARIABLES = MapOf("a map of names to text", values.variable_name, WORD)
 _CURE = (

@@ -37,6 +37,7 @@ class Conditions:
     recipe: Mapping[str, bool] = field(default_factory=dict)
     files: tuple[FileProbe, ...] = ()
     pytorch_files: tuple[FileProbe, ...] = ()
+    host_files: tuple[FileProbe, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from pathlib import Path
 
 from orchestrator.faults.model import Conditions, FileProbe
 from orchestrator.recipe.model import Recipe
@@ -37,6 +38,7 @@ class Prober:
             (not when.systems or self.host in when.systems)
             and all(self._is_on(key) == wanted for key, wanted in when.recipe.items())
             and _all_hold(when.files, lambda path: self.tree.read(path) or "")
+            and _all_hold(when.host_files, _host_file)
             and (not when.gpus or _any_fits(self._targets, when.gpus))
             and (not when.features or _any_fits(enabled_features(self._configured), when.features))
             and (not when.projects or _any_fits(self._configured.names(PROJECT), when.projects))
@@ -66,6 +68,13 @@ class Prober:
 
 def _all_hold(probes: Iterable[FileProbe], read: Reader) -> bool:
     return all((text := read(probe.file)) is not None and probe.holds(text) for probe in probes)
+
+
+def _host_file(path: str) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""
 
 
 def _any_fits(names: Iterable[str], patterns: Collection[str]) -> bool:
