@@ -25,6 +25,7 @@ from orchestrator.wheels.installing import install_packages
 from orchestrator.wheels.package_set import check_package_set
 from orchestrator.wheels.package_sources import Source, find_source, gather
 from orchestrator.wheels.venv import Venv
+from orchestrator.wheels.wheelhouse import accepted_gaps, gap_warnings
 
 _MISLEADING = ("PYTHONPATH", "PYTHONHOME", "PIP_USER", "PIP_TARGET", "ROCM_SDK_TARGET_FAMILY")
 
@@ -50,6 +51,7 @@ def install(
 ) -> Installed:
     source = find_source(text, settings)
     result = Installed(venv, uv_project or uv_project_of(venv))
+    result.warnings += gap_warnings(accepted_gaps(source.manifest))
     if result.uv_project:
         read_uv_project(result.uv_project)
     gpus = gpus or detect_gpus()

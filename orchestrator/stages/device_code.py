@@ -13,6 +13,7 @@ from orchestrator.wheels.wheelhouse import (
     ACCEPTED_BY_FLAG,
     ACCEPTED_GAPS,
     accepted_gaps,
+    gap_warnings,
     read_manifest,
 )
 
@@ -40,11 +41,7 @@ def check_device_code(setup: Setup, files: Sequence[Path], context: Context) -> 
     )
     for warning in coverage.warnings:
         context.note(warning)
-    for entry in coverage.accepted_gaps:
-        context.warn(f"the gap {entry} is accepted: what needs that code will fail on that GPU")
-    for warning in coverage.unmatched(by_recipe):
-        context.warn(warning)
-    accepted = {ACCEPTED_GAPS: coverage.accepted_gaps} if coverage.accepted_gaps else {}
+    accepted = _tell_accepted(coverage, by_recipe, context)
     if coverage.ok:
         return {"coverage": coverage.to_json()["targets"], **accepted}
     falls_short = any(count.present < count.total for count in coverage.targets.values())
@@ -53,6 +50,34 @@ def check_device_code(setup: Setup, files: Sequence[Path], context: Context) -> 
     lacking = ", ".join(coverage.gpus_without_code)
     context.warn(f"these components have no GPU-specific library, and so no code for {lacking}")
     return {"coverage": None}
+
+
+def check_prebuilt_code(setup: Setup, files: Sequence[Path], context: Context) -> dict[str, object]:
+    """Check that somebody else's SDK can run on each GPU. Return the manifest's fields."""
+    from orchestrator.wheels.coverage import measure_coverage
+
+    by_recipe = setup.recipe.verify.accept_gaps
+    recorded = accepted_gaps(read_manifest(setup.workspace.output("prebuilt")))
+    coverage = measure_coverage(
+        files or [setup.sdk], setup.selection.targets, accepted=[*by_recipe, *recorded]
+    )
+    accepted = _tell_accepted(coverage, by_recipe, context)
+    if coverage.unusable:
+        raise VerifyError(
+            f"{setup.recipe.sdk.prebuilt} has no code for {', '.join(coverage.unusable)}:\n  "
+            + "\n  ".join(dict.fromkeys(coverage.unusable.values())),
+            "Name only your own GPUs in gpus.families, or choose another SDK.",
+        )
+    return accepted
+
+
+def _tell_accepted(
+    coverage: "Coverage", by_recipe: Sequence[str], context: Context
+) -> dict[str, object]:
+    """Warn of each accepted gap and each unused entry. Return the manifest's field, if any."""
+    for warning in (*gap_warnings(coverage.accepted_gaps), *coverage.unmatched(by_recipe)):
+        context.warn(warning)
+    return {ACCEPTED_GAPS: coverage.accepted_gaps} if coverage.accepted_gaps else {}
 
 
 def _has_gpu_library(setup: Setup) -> bool:

@@ -5,17 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from orchestrator.errors import BuildError, FetchError, VerifyError
+from orchestrator.stages.device_code import check_prebuilt_code, gap_inputs
 from orchestrator.stages.manifest import publish
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
 from orchestrator.stages.setup import Setup, is_unpacked_sdk
 from orchestrator.stages.venvs import install_guarded, runner_of
 from orchestrator.system.commands import capture
-from orchestrator.system.files import link_or_copy, remove
-from orchestrator.wheels.coverage import covered_targets
+from orchestrator.system.files import link_or_copy, remove, write_json
 from orchestrator.wheels.package_set import check_package_set, packages_in
 from orchestrator.wheels.package_sources import find_source, gather
 from orchestrator.wheels.venv import Venv
-from orchestrator.wheels.wheelhouse import MANIFEST
+from orchestrator.wheels.wheelhouse import ACCEPTED_GAPS, MANIFEST, accepted_gaps
 
 
 def plan_prebuilt(setup: Setup, prebuilt: str) -> list[Stage]:
@@ -45,7 +45,7 @@ def plan_prebuilt(setup: Setup, prebuilt: str) -> list[Stage]:
     verifying = Stage(
         "verify",
         "Verify the SDK",
-        inputs={},
+        inputs=gap_inputs(setup),
         needs=("prebuilt",),
         actions=(Call("look for each GPU's code", partial(_verify, setup, getting)),),
         outputs=Outputs(
@@ -72,6 +72,8 @@ def _get(setup: Setup, prebuilt: str, needs_sdk: bool, context: Context) -> None
     remove(output)
     for file in files:
         link_or_copy(file, output / file.name)
+    if gaps := accepted_gaps(source.manifest):
+        write_json(output / MANIFEST, {ACCEPTED_GAPS: gaps})
     if not needs_sdk:
         return
     install_guarded(setup, venv.root, output, context)
@@ -88,13 +90,5 @@ def _get(setup: Setup, prebuilt: str, needs_sdk: bool, context: Context) -> None
 def _verify(setup: Setup, getting: Stage, context: Context) -> None:
     files: Sequence[Path] = packages_in(setup.workspace.output("prebuilt"))
     check_package_set(files, python=setup.python.version, host=setup.host)
-    targets = setup.selection.targets
-    covered = covered_targets(files or [setup.sdk], targets)
-    if lacking := [target for target in targets if target not in covered]:
-        raise VerifyError(
-            f"{setup.recipe.sdk.prebuilt} has no code for {', '.join(lacking)}",
-            "Name only your own GPUs in gpus.families, or choose another SDK.",
-        )
-    publish(
-        setup, [getting], context.warn, {"prebuilt": setup.recipe.sdk.prebuilt, "verified": True}
-    )
+    details = {"prebuilt": setup.recipe.sdk.prebuilt, **check_prebuilt_code(setup, files, context)}
+    publish(setup, [getting], context.warn, {**details, "verified": True})

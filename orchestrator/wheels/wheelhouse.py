@@ -31,6 +31,14 @@ def accepted_gaps(manifest: Mapping[str, Any], key: str = ACCEPTED_GAPS) -> list
     return list(map(str, entries)) if isinstance(entries, list) else []
 
 
+def gap_warnings(entries: Sequence[str]) -> list[str]:
+    """Return what to tell whoever gets packages with these accepted gaps."""
+    return [
+        f"the gap {entry} is accepted: what needs that code will fail on that GPU"
+        for entry in entries
+    ]
+
+
 def record_gaps(wheelhouse: Path, entries: Sequence[str]) -> None:
     """Add accepted gaps to the manifest. They hold for as long as the packages stay the same."""
     manifest = read_manifest(wheelhouse)

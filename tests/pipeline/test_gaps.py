@@ -5,7 +5,10 @@ from difflib import unified_diff
 
 import yaml
 
+from orchestrator.wheels.wheelhouse import fill_wheelhouse
 from tests.sites import CHECKOUT, SDK_WHEELS, SMALL
+from tests.wheels import binaries as b
+from tests.wheels.test_covered_targets import split_set, write
 
 GPUS = {"families": "gfx1030 gfx1103"}
 ROCRAND = "rocm-libraries/projects/rocrand/CMakeLists.txt"
@@ -76,3 +79,26 @@ def test_an_accepted_gap_keeps_the_work_and_is_recorded(site):
     assert not manifest_of(site)["verified"]
     assert site.rock("resume", "--json").ran == ["verify"]
     assert (manifest_of(site)["verified"], manifest_of(site)["accepted_gaps"]) == (True, [entry])
+
+
+def test_a_prebuilt_sdk_without_a_device_wheel_is_refused(site):
+    write(site.root / "wheels", split_set(), without=["rocm_sdk_device_gfx1103"])
+    site.write(SMALL, sdk={"prebuilt": "./wheels"}, gpus=GPUS)
+    assert "rocm-sdk-device-gfx1103 is missing" in site.build(code=8).err
+
+
+def test_a_recorded_gap_goes_with_the_wheels(site):
+    entry, shared = "gfx1103=librocrand.so.1", site.root / "shared"
+    files = {
+        "sdk/librocrand.so.1": b.library(b.bundle("gfx1030")),
+        "sdk/librocblas.so.5": b.library(b.bundle(*b.RIG)),
+    }
+    details = {"targets": b.RIG, "accepted_gaps": [entry], "verified": True}
+    unused = {"previous": site.root / "previous", "aside": site.root / "aside"}
+    fill_wheelhouse(shared, [b.wheel(site.root, "sdk", files)], details, **unused)
+
+    site.write(SMALL, sdk={"prebuilt": "./shared"}, gpus=GPUS)
+    assert f"{entry} is accepted" in site.build().err
+    assert manifest_of(site)["accepted_gaps"] == [entry]
+    installed = site.rock("install", shared, "--venv", "venv", "--gpu", "gfx1103", "--json")
+    assert any(f"{entry} is accepted" in each for each in installed.json["warnings"])
