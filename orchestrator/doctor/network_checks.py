@@ -14,11 +14,13 @@ from orchestrator.doctor.resource_checks import bytes_in
 from orchestrator.doctor.results import Finding, fail, ok, warn
 from orchestrator.doctor.survey import Survey
 from orchestrator.errors import PrerequisiteError
+from orchestrator.sources.proxies import SOCKS_CURE, is_socks
 from orchestrator.sources.remote import rewritten
 from orchestrator.therock.host_needs import Download
 
 TIMEOUT_SECONDS = 5.0
 _FETCHED_BYTES = 2**20
+_PACKAGES = "Python packages"
 _PORTS = {"http": 80, "https": 443, "ssh": 22, "git": 9418}
 
 
@@ -46,10 +48,16 @@ def downloads(survey: Survey) -> Finding:
         return Finding("skip", "offline")
     servers: dict[_Server, Download] = {}
     rewrites = _git_rewrites(survey)
+    behind_socks = []
     for download in (*survey.needs.downloads, *_package_index(survey)):
         url = rewritten(download.url, rewrites) if download.through_git else download.url
         if server := _server_of(url):
             servers.setdefault(server, download)
+            if _cannot_use_its_proxy(server, download, survey):
+                behind_socks.append(download.purpose)
+    if behind_socks:
+        detail = f"{' and '.join(dict.fromkeys(behind_socks))} cannot come through a SOCKS proxy"
+        return (fail if _is_fresh(survey) else warn)(detail, SOCKS_CURE)
     if not servers:
         return Finding("skip", "this build names no download host")
     with ThreadPoolExecutor(len(servers)) as pool:
@@ -61,11 +69,19 @@ def downloads(survey: Survey) -> Finding:
         f"{server} for {servers[server].purpose} ({why.reason})" for server, why in silent.items()
     )
     fix = "Check the connection, or set HTTPS_PROXY or ROCK_MIRRORS. With all fetched: --offline."
-    # A workspace with something in it may have all that it needs.
-    fresh = bytes_in(survey.needs.workspace, enough=_FETCHED_BYTES)[0] < _FETCHED_BYTES
-    if fresh and any(why.definite and servers[server].certain for server, why in silent.items()):
-        return fail(detail, fix)
-    return warn(detail, fix)
+    certain = any(why.definite and servers[server].certain for server, why in silent.items())
+    return (fail if certain and _is_fresh(survey) else warn)(detail, fix)
+
+
+def _is_fresh(survey: Survey) -> bool:
+    """A workspace with something in it may have all that it needs."""
+    return bytes_in(survey.needs.workspace, enough=_FETCHED_BYTES)[0] < _FETCHED_BYTES
+
+
+def _cannot_use_its_proxy(server: _Server, download: Download, survey: Survey) -> bool:
+    """git and CMake speak SOCKS. pip does not, nor does rock, which makes the certain downloads."""
+    by_python = not download.through_git and (download.certain or download.purpose == _PACKAGES)
+    return by_python and is_socks(_proxy_for(server, download, survey))
 
 
 def _git_rewrites(survey: Survey) -> dict[str, str]:
@@ -83,7 +99,7 @@ def _package_index(survey: Survey) -> list[Download]:
     if not url and not isinstance(python, PrerequisiteError):
         listing = survey.run(python.path, "-m", "pip", "config", "list").stdout
         url = next(iter(re.findall(r"\.index-url='(.*)'", listing)), None)
-    return [Download(url or "https://pypi.org/", "Python packages", certain=False)]
+    return [Download(url or "https://pypi.org/", _PACKAGES, certain=False)]
 
 
 def _server_of(url: str) -> _Server | None:
@@ -106,7 +122,7 @@ def _ask(server: _Server, download: Download, survey: Survey) -> _Silence | None
             socket.create_connection((server.name, server.port), TIMEOUT_SECONDS).close()
             return None
         proxy = _proxy_for(server, download, survey)
-        if proxy and proxy.startswith("socks"):
+        if proxy and is_socks(proxy):
             # Python speaks no SOCKS, so all that can be tried is whether the proxy listens.
             parts = urlsplit(proxy)
             address = (parts.hostname or "", parts.port or 1080)

@@ -44,6 +44,9 @@ def app_problems(
 
 def prebuilt_problems(recipe: Recipe) -> Iterator[Problem]:
     name = recipe.sdk.prebuilt
+    if name and recipe.sdk.prebuilt_version and is_unpacked_sdk(name):
+        message = f"{name} is an unpacked SDK, which has no versions to choose from"
+        yield Problem(recipe.position("sdk.prebuilt_version"), message, "Leave the version out.")
     if (
         name
         and not Path(name).is_absolute()

@@ -1,33 +1,38 @@
 """`rock install` from start to end."""
 
+import contextlib
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from orchestrator.diagnosis.analysis import diagnose
+from orchestrator.engine.install_commands import InstallCommands
 from orchestrator.errors import FetchError, HangError, PrerequisiteError, UsageError, VerifyError
 from orchestrator.gpus.cards import Gpu
 from orchestrator.gpus.detect import detect_gpus
 from orchestrator.gpus.launch import launches, sibling_of, write_launch_scripts
 from orchestrator.gpus.names import targets_of
+from orchestrator.recipe.lock import Release
 from orchestrator.system.digests import digest_of
 from orchestrator.system.files import remove, write_atomically
 from orchestrator.system.host import current_host
 from orchestrator.system.pythons import SUGGESTED_VERSION, dotted, find_python
 from orchestrator.system.settings import Settings
-from orchestrator.system.supervisor import Limits, supervise
 from orchestrator.system.workspace_lock import shared_lock
-from orchestrator.wheels.coverage import covered_targets
+from orchestrator.wheels.coverage import uncovered_targets
 from orchestrator.wheels.gpu_test import gpus_in_order
 from orchestrator.wheels.guard import guard_with_uv, read_uv_project, uv_project_of
+from orchestrator.wheels.importing import require_imports
 from orchestrator.wheels.installing import install_packages
-from orchestrator.wheels.package_set import check_package_set
+from orchestrator.wheels.integrity import PackageInfo
+from orchestrator.wheels.package_set import check_package_set, outside_requirements
 from orchestrator.wheels.package_sources import Source, find_source, gather
-from orchestrator.wheels.venv import Venv
+from orchestrator.wheels.venv import Runner, Venv
 from orchestrator.wheels.wheelhouse import accepted_gaps, gap_warnings
 
-_MISLEADING = ("PYTHONPATH", "PYTHONHOME", "PIP_USER", "PIP_TARGET", "ROCM_SDK_TARGET_FAMILY")
+# The GPUs in AMD's processors, which come with the machine whether or not they are to be used.
+_INTEGRATED = re.compile(r"gfx(90[29c]|103[3567]|1103|115.)")
 
 
 @dataclass
@@ -48,6 +53,7 @@ def install(
     gpus: Sequence[Gpu] = (),
     python: str | None = None,
     uv_project: Path | None = None,
+    rocm_version: str | None = None,
 ) -> Installed:
     source = find_source(text, settings)
     result = Installed(venv, uv_project or uv_project_of(venv))
@@ -55,9 +61,18 @@ def install(
     if result.uv_project:
         read_uv_project(result.uv_project)
     gpus = gpus or detect_gpus()
-    targets = _wanted_targets(source, gpus)
+    targets = targets_of(gpus)
+    cards = [target for target in targets if not _INTEGRATED.fullmatch(target)]
+    optional = [target for target in targets if cards and target not in cards]
+    _require_channel_fit(source, cards or targets)
     version, creator = _choose_python(source, venv, python)
-    run = _Commands(venv, settings)
+    choice = source.choose(
+        version, current_host(), targets, settings, wanted=Release(rocm_version), optional=optional
+    )
+    result.warnings += [*choice.warnings, *_not_built_for(source, targets)]
+    for warning in result.warnings:
+        say(f"Note: {warning}")
+    run = InstallCommands(venv, settings)
     with shared_lock(run.log.with_suffix(".lock")):
         remove(run.log)
         if creator:
@@ -65,8 +80,8 @@ def install(
             run([creator, "-m", "venv", venv.root], {})
         elif "pip" not in venv.describe()[1]:  # as in one that uv made
             run([venv.python, "-m", "ensurepip"], {})
-        say("Getting and checking the packages")
-        files = gather(source, venv, version, targets, settings, run, say)
+        say(f"Getting and checking the packages: {choice.release}")
+        files = gather(source, venv, version, targets, settings, run, say, choice=choice)
         infos = check_package_set(files, python=version, host=current_host())
         built_for = source.manifest.get("targets") or _covered(files, targets)
         say(f"Installing {len(files)} packages")
@@ -74,10 +89,17 @@ def install(
         home = result.uv_project / ".rock-wheels" if result.uv_project else venv.own
         store = home / "packages"
         packages = dict(zip(files, infos, strict=True))
-        result.packages = install_packages(venv, packages, run, result.warnings.append, store=store)
+        cached = _cached_dependencies(settings) if settings.offline else []
+        result.packages = install_packages(
+            venv, packages, run, result.warnings.append, store=store, cached=cached
+        )
         if result.uv_project:
             write_atomically(home / ".gitignore", "*\n")
             guard_with_uv(result.uv_project, result.packages, store)
+        say("Importing them")
+        require_imports(venv, result.packages, result.warnings.append)
+        if not settings.offline:
+            _cache_dependencies(venv, packages, run, settings)
     _write_launch_settings(result, gpus, built_for)
     if os.environ.get("PIP_CONSTRAINT"):
         pins = venv.own / "constraints.txt"
@@ -85,8 +107,8 @@ def install(
     return result
 
 
-def _wanted_targets(source: Source, gpus: Sequence[Gpu]) -> list[str]:
-    targets, channel = targets_of(gpus), source.channel
+def _require_channel_fit(source: Source, targets: Sequence[str]) -> None:
+    channel = source.channel
     if channel:
         source.require_fit(next(iter(source.pythons), ""), current_host(), "")
     if channel and (channel.device_extras or channel.families):
@@ -94,7 +116,34 @@ def _wanted_targets(source: Source, gpus: Sequence[Gpu]) -> list[str]:
             message = f"{channel.name} has packages for each GPU, and no AMD GPU was detected"
             raise UsageError(message, 'Name yours: --gpu "RX 6800".')
         channel.index_for(targets)
-    return targets
+
+
+def _not_built_for(source: Source, targets: Sequence[str]) -> list[str]:
+    built = source.manifest.get("targets") or targets
+    lacking = [target for target in targets if target not in built]
+    return [f"these packages were not built for {', '.join(lacking)}"] if lacking else []
+
+
+def _dependency_folder(settings: Settings) -> Path:
+    return settings.cache_dir / "wheels" / digest_of("dependencies")[:12]
+
+
+def _cached_dependencies(settings: Settings) -> list[Path]:
+    """Return the folders with what earlier installs kept, and with the builds' setuptools."""
+    folders = [_dependency_folder(settings), *sorted(settings.cache_dir.glob("tools/*/seeds"))]
+    return [folder for folder in folders if folder.is_dir()]
+
+
+def _cache_dependencies(
+    venv: Venv, packages: Mapping[Path, PackageInfo], run: Runner, settings: Settings
+) -> None:
+    """Keep what came from PyPI for a later --offline. The install is whole without that."""
+    wanted = outside_requirements(list(packages.values()))
+    wanted += ["setuptools"] if any(file.suffix != ".whl" for file in packages) else []
+    if wanted:
+        options = ("--retries", "0", "--dest", _dependency_folder(settings))
+        with contextlib.suppress(FetchError, HangError, PrerequisiteError):
+            run(venv.pip("download", *options, *wanted), {})
 
 
 def _choose_python(source: Source, venv: Venv, asked: str | None) -> tuple[str, Path | None]:
@@ -125,9 +174,10 @@ def _covered(files: Sequence[Path], targets: Sequence[str]) -> list[str]:
         return []
     siblings = [sibling_of(target) for target in targets if current_host() == "linux"]
     usable = list(dict.fromkeys([*targets, *filter(None, siblings)]))
-    if not (covered := covered_targets(files, usable)):
+    lacking = uncovered_targets(files, usable)
+    if not (covered := [target for target in usable if target not in lacking]):
         raise VerifyError(
-            f"these packages have no code for {', '.join(targets)}",
+            f"these packages have no code for {', '.join(targets)}: {lacking[targets[0]]}",
             "Nothing was installed. `rock init` finds a channel, or writes a recipe, that fits.",
         )
     return covered
@@ -146,31 +196,3 @@ def _write_launch_settings(
         result.warnings.append(
             "PyTorch sees no GPU now, so the GPUs' numbers in the launch settings are a guess"
         )
-
-
-class _Commands:
-    """Runs each command supervised, into one log."""
-
-    def __init__(self, venv: Venv, settings: Settings) -> None:
-        self._settings = settings
-        self.log = settings.cache_dir / "logs" / f"install-{digest_of(str(venv.root))[:8]}.log"
-
-    def __call__(self, argv: Sequence[str | Path], env: Mapping[str, str]) -> None:
-        kept = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
-        offline = {"PIP_NO_INDEX": "1"} if self._settings.offline else {}
-        start = self.log.stat().st_size if self.log.exists() else 0
-        outcome = supervise(
-            list(map(str, argv)),
-            cwd=self.log.parent,
-            env={**kept, **offline, **env},
-            log=self.log,
-            limits=Limits(self._settings.hang_timeout),
-            record=self.log.with_suffix(".running"),
-        )
-        if outcome.end == "hung":
-            raise HangError("pip hung", "Check your connection, and run it again.", log=self.log)
-        if not outcome.ok:
-            diagnosis = diagnose(self.log, start=start)
-            cause = diagnosis.first_error.summary if diagnosis.first_error else outcome.end
-            fix = diagnosis.findings[0].fix if diagnosis.findings else "Start from the log."
-            raise FetchError(f"the install failed: {cause}", fix, log=self.log)

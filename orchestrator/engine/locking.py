@@ -5,6 +5,7 @@ from pathlib import Path
 
 from orchestrator.engine.observe import observe, pin_the_rest
 from orchestrator.engine.pinning import Pins, store_lock, stored_lock, workspace_lock_files
+from orchestrator.engine.prebuilt_pin import pin_prebuilt
 from orchestrator.engine.request import Request
 from orchestrator.engine.workspaces import holding
 from orchestrator.errors import RecipeError
@@ -21,7 +22,7 @@ def lock_recipe(request: Request, *, update: bool) -> tuple[Path, Lock, Lock]:
             raise
         before = Lock()
     pins = Pins(request, Lock() if update else before)
-    pin_the_rest(observe(request, pins), pins)
+    pin_prebuilt(pin_the_rest(observe(request, pins), pins), pins, update=update)
     lock = pins.used
     moved = any(before.pins.get(ref) != commit for ref, commit in lock.pins.items())
     pytorch = request.recipe.pytorch

@@ -42,7 +42,9 @@ def stored_lock(request: Request) -> Lock:
             own = read_lock(path) if path.exists() else own
     shared = read_lock(lock_path(request.recipe.path))
     return Lock(
-        {**own.pins, **shared.pins}, shared.torch_version_suffix or own.torch_version_suffix
+        {**own.pins, **shared.pins},
+        shared.torch_version_suffix or own.torch_version_suffix,
+        {**own.prebuilt, **shared.prebuilt},
     )
 
 

@@ -20,9 +20,10 @@ from orchestrator.system.settings import Settings
 from orchestrator.therock.build_folder import project_folders
 from orchestrator.therock.configuration import configure, untyped
 from orchestrator.therock.downloads import built_projects
-from orchestrator.therock.host_needs import HostNeeds
+from orchestrator.therock.host_needs import Download, HostNeeds
 from orchestrator.therock.project_needs import with_strict_gcc
 from orchestrator.therock.projects import read_projects
+from orchestrator.wheels.package_sources import address_of
 
 _PREBUILT_GB = 20  # An estimate: the packages, and a venv with them.
 
@@ -69,6 +70,8 @@ def needs_of_stages(setup: Setup, stages: Collection[Stage]) -> Needs:
         return needs
     compiles = any(app.kind == "cmake" for app in setup.apps)
     little = HostNeeds(languages=needs.therock.languages if compiles else frozenset())
+    if "prebuilt" in names and (url := address_of(recipe.sdk.prebuilt, setup.settings)):
+        needs = replace(needs, downloads=(*needs.downloads, Download(url, "prebuilt packages")))
     return replace(needs, therock=little, disk_gb=min(needs.disk_gb, _PREBUILT_GB))
 
 

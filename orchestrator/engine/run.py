@@ -10,6 +10,7 @@ from orchestrator.doctor.environment import toolchain_identity
 from orchestrator.engine.decide import Decision, Seen, forecast
 from orchestrator.engine.observe import pin_the_rest
 from orchestrator.engine.pinning import Pins, store_lock
+from orchestrator.engine.prebuilt_pin import pin_prebuilt
 from orchestrator.engine.preflight import base_environment, needs_of_stages
 from orchestrator.engine.progress import Listener, RunResult, StageResult
 from orchestrator.engine.recall import remember
@@ -36,6 +37,8 @@ from orchestrator.therock.build_folder import is_prebuilt
 def pin_for(setup: Setup, pins: Pins, scope: Scope) -> Setup:
     """Checks the stage names, and pins what the stages in scope will fetch."""
     names = [stage.name for stage in scope.wanted(plan_stages(setup))]
+    if "prebuilt" in names:
+        setup = pin_prebuilt(setup, pins, redo="prebuilt" in scope.redo)
     return pin_the_rest(
         setup,
         pins,

@@ -102,6 +102,12 @@ def _contradictions(recipe: Recipe) -> Iterator[Problem]:
             "PyTorch is built against the SDK's wheels, and sdk.wheels is false",
             "Set sdk.wheels to true, or pytorch to null.",
         )
+    if recipe.sdk.prebuilt_version and not recipe.sdk.prebuilt:
+        yield Problem(
+            recipe.position("sdk.prebuilt_version"),
+            "sdk.prebuilt_version is set, and there is no sdk.prebuilt",
+            "Name a channel in sdk.prebuilt, or set sdk.prebuilt_version to null.",
+        )
     if recipe.sdk.prebuilt and (recipe.pytorch or recipe.patches):
         yield Problem(
             recipe.position("sdk.prebuilt"),

@@ -34,16 +34,16 @@ class Choice:
     targets: Sequence[str] = ()
     warnings: Sequence[str] = ()
 
-    def requirements(self) -> list[str]:
+    def requirements(self, more: Sequence[str] = ()) -> list[str]:
         """Return what to ask pip for. An exact version also admits a pre-release."""
         devices = [f"device-{target}" for target in self.targets]
         extras = {"torch": devices, "torchvision": devices, "rocm": ["libraries", *devices]}
-        return [
-            f"{name}[{','.join(extras[name])}]=={version}"
-            if extras.get(name)
-            else f"{name}=={version}"
-            for name, version in self.versions.items()
+        own = [
+            f"{name}[{','.join(extras[name])}]" if extras.get(name) else name
+            for name in self.versions
         ]
+        versions = {each: self.versions.get(each.partition("[")[0]) for each in (*own, *more)}
+        return [f"{each}=={version}" if version else each for each, version in versions.items()]
 
 
 def choose(
@@ -65,9 +65,11 @@ def choose(
         offered += (releases := list(_releases(index, listing, wanted)))
         if asked := [each for each in releases if admits(wanted, each.release)]:
             whole = _whole(asked, listing, channel)
+            if left_out := _outside_family(channel, needed, targets):
+                whole = [_without(each, channel, left_out) for each in whole]
             if _is_split(channel, listing, targets):
-                return _best_for_gpus(whole, listing, channel, targets, needed)
-            return max(whole, key=_newness)
+                return _with_sdk(_best_for_gpus(whole, listing, channel, targets, needed), listing)
+            return _with_sdk(max(whole, key=_newness), listing)
         if wanted == Release():
             break  # A former address only serves versions that are asked for.
     raise _not_offered(channel, offered, wanted, f"Python {python} on {host}")
@@ -128,6 +130,20 @@ def _whole(releases: Sequence[Choice], listing: Listing, channel: Channel) -> li
     return whole
 
 
+def _may_be_sdk_of(choice: Choice, version: Version) -> bool:
+    """A label may be shorter than the SDK's version: rocm7.14 stands for 7.14.1 too."""
+    label = choice.release.rocm
+    return not label or f"{version.public}.".startswith(f"{Version(label).public}.")
+
+
+def _with_sdk(choice: Choice, listing: Listing) -> Choice:
+    """Name the SDK's version where it is certain, or pip may build each `rocm` sdist to find it."""
+    sdks = [version for version in listing["rocm"] if _may_be_sdk_of(choice, version)]
+    if choice.release.rocm and len(sdks) == 1:
+        return replace(choice, versions={**choice.versions, "rocm": sdks[0]})
+    return choice
+
+
 def _newness(choice: Choice) -> list[tuple[bool, bool, Version | None]]:
     """Order by ROCm, then by torch. As for pip, a final version beats any pre-release."""
     rocm = Version(choice.release.rocm) if choice.release.rocm else None
@@ -163,11 +179,7 @@ def _best_for_gpus(
         offered, owner = listing[pattern.format(target)], _DEVICE_PROJECTS[pattern]
         if owner != "rocm":
             return owner not in choice.versions or choice.versions[owner] in offered
-        if not choice.release.rocm:
-            return bool(offered)
-        # A label may be shorter than the SDK's version: rocm7.14 stands for 7.14.1 too.
-        label = choice.release.rocm
-        return any(each.public == label or each.public.startswith(f"{label}.") for each in offered)
+        return any(_may_be_sdk_of(choice, version) for version in offered)
 
     def with_targets(choice: Choice) -> Choice:
         served = [each for each in targets if all(serves(choice, each, kind) for kind in patterns)]
@@ -182,11 +194,20 @@ def _best_for_gpus(
     )
     if lacking(best) or not best.targets:
         raise VerifyError(*no_wheels_for(channel, lacking(best) or targets))
-    if left_out := [target for target in targets if target not in best.targets]:
-        message, cure = no_wheels_for(channel, left_out)
-        warning = f"{message}, so this is for {', '.join(best.targets)} alone. {cure}"
-        return replace(best, warnings=[*best.warnings, warning])
-    return best
+    left_out = [target for target in targets if target not in best.targets]
+    return _without(best, channel, left_out) if left_out else best
+
+
+def _outside_family(channel: Channel, needed: Sequence[str], targets: Sequence[str]) -> list[str]:
+    """Return the GPUs that a per-family channel keeps in another index than the needed ones."""
+    families = (members for members in channel.families.values() if set(needed) <= set(members))
+    members = next(families, targets)
+    return [target for target in targets if target not in members]
+
+
+def _without(choice: Choice, channel: Channel, left_out: Sequence[str]) -> Choice:
+    message, cure = no_wheels_for(channel, left_out)
+    return replace(choice, warnings=[*choice.warnings, f"{message}, which is left out. {cure}"])
 
 
 def _not_offered(

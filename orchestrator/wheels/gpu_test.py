@@ -96,7 +96,7 @@ def run_gpu_test(python: Path, timeout: float) -> GpuReport:
             raise UsageError(f"cannot run {python}: {ran.stderr}", "Name a Python interpreter.")
         listing = next((line for line in _messages(ran) if "devices" in line), None)
         if listing is None:
-            return GpuReport("failed", _ending(ran, "loading PyTorch", timeout))
+            return GpuReport("failed", describe_ending(ran, "loading PyTorch", timeout))
         if not listing["devices"]:
             return GpuReport("not-run", listing["reason"])
         devices = []
@@ -138,7 +138,7 @@ def _judge_device(
     expected = len(gpu_probe.OPERATIONS) * len(gpu_probe.PRECISIONS)
     if not ran.ok or gflops is None or len(checks) != expected:
         steps = [message["doing"] for message in messages if "doing" in message]
-        problems.append(_ending(ran, steps[-1] if steps else "loading PyTorch", timeout))
+        problems.append(describe_ending(ran, steps[-1] if steps else "loading PyTorch", timeout))
     reason = problems[0] if problems else ""
     if len(problems) > 1:
         reason += f" (and {len(problems) - 1} more; the last is {problems[-1]})"
@@ -155,7 +155,8 @@ def _judge_check(message: dict[str, Any]) -> CheckResult:
     return CheckResult(message["check"], precision, error, message.get("seconds"), problem)
 
 
-def _ending(ran: Captured, step: str, timeout: float) -> str:
+def describe_ending(ran: Captured, step: str, timeout: float) -> str:
+    """Return how a process hung or crashed in `step`, with its last words."""
     if ran.timed_out:
         return f"hung in {step}, and was ended after {timeout:g} s"
     code = ran.exit_code or 0

@@ -20,20 +20,23 @@ def install_packages(
     *,
     store: Path,
     seeds: Path | None = None,
+    cached: Sequence[Path] = (),
 ) -> dict[str, str]:
     """Returns the versions by name. All that can fail comes before the old packages go.
 
     The files are kept in `store`, so the guard holds when the wheelhouse changes. `seeds` has
-    setuptools, to build the `rocm` sdist with; without it, pip asks its usual index.
+    setuptools, to build the `rocm` sdist with; without it, pip asks its usual index. pip also looks
+    for other projects' packages in the `cached` folders.
     """
     _, before = venv.describe()
     staged = store.with_name(f"{store.name}.new")
     remove(staged)
     staged.mkdir(parents=True)
-    infos = [_stage(venv, file, info, staged, run, seeds) for file, info in packages.items()]
+    links = [word for folder in cached for word in ("--find-links", str(folder))]
+    infos = [_stage(venv, file, info, staged, run, seeds, links) for file, info in packages.items()]
     versions = {info.name: info.version for info in infos}
     if outside := outside_requirements(infos):
-        run(venv.pip("install", *outside), {})
+        run(venv.pip("install", *links, *outside), {})
 
     record = venv.own / "installed.json"
     earlier = (read_json(record) or {}).get("packages", {})
@@ -56,12 +59,18 @@ def install_packages(
 
 
 def _stage(
-    venv: Venv, file: Path, info: PackageInfo, staged: Path, run: Runner, seeds: Path | None
+    venv: Venv,
+    file: Path,
+    info: PackageInfo,
+    staged: Path,
+    run: Runner,
+    seeds: Path | None,
+    links: Sequence[str],
 ) -> PackageInfo:
     if file.suffix == ".whl":
         link_or_copy(file, staged / file.name)
         return info
-    source = (*SEALED, "--find-links", seeds) if seeds else ("--no-cache-dir",)
+    source = (*SEALED, "--find-links", seeds) if seeds else ("--no-cache-dir", *links)
     argv = venv.pip("wheel", *source, "--no-deps", "--wheel-dir", staged, file)
     run(argv, WITHOUT_PIP_SETTINGS if seeds else {})
     return check_package(next(staged.glob(f"{file.name.partition('-')[0]}-*.whl")))

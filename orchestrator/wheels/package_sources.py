@@ -2,22 +2,27 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from orchestrator.errors import FetchError, PrerequisiteError, UsageError, VerifyError
+from orchestrator.recipe.lock import Release
 from orchestrator.sources.downloading import AbsentError, download, read_page
 from orchestrator.sources.remote import PATIENCE, mirrored
 from orchestrator.system.digests import digest_of, sha256_of
 from orchestrator.system.files import remove
-from orchestrator.system.host import Host
+from orchestrator.system.host import Host, current_host
+from orchestrator.system.secrets import redact
 from orchestrator.system.settings import Settings
 from orchestrator.system.suggestions import did_you_mean
 from orchestrator.wheels.channels import Channel, channels
+from orchestrator.wheels.choosing import Choice, choose, no_wheels_for
+from orchestrator.wheels.integrity import check_package
 from orchestrator.wheels.package_set import fits, is_ours, package_name, packages_in
+from orchestrator.wheels.releases import admits, release_of
 from orchestrator.wheels.venv import WITHOUT_PIP_SETTINGS, Runner, Venv
 from orchestrator.wheels.wheelhouse import MANIFEST, read_manifest, require_verified
 
@@ -67,6 +72,40 @@ class Source:
                     "Build the packages on the kind of system that they are to run on.",
                 )
 
+    def choose(
+        self,
+        python: str,
+        host: Host,
+        targets: Sequence[str],
+        settings: Settings,
+        *,
+        wanted: Release,
+        optional: Collection[str] = (),
+    ) -> Choice:
+        """Return the release to get. Only an index has more than one."""
+        if self.channel and self.channel.index:
+            return choose(
+                self.channel, python, host, targets, settings, wanted=wanted, optional=optional
+            )
+        release = release_of(self.file_names(python))
+        if not admits(wanted, release):
+            raise UsageError(
+                f"these packages are {release}, not {wanted}",
+                "`rock lock --update` moves the lock on."
+                if wanted.torch
+                else "Leave the version out, or name an index that has it.",
+            )
+        return Choice("", release, {})
+
+
+def address_of(text: str, settings: Settings) -> str | None:
+    """Return the URL that a channel or a URL is fetched from, or None for a folder."""
+    if channel := channels().get(text.lower()):
+        return mirrored(
+            channel.indexes([], settings)[0] if channel.index else channel.base, settings
+        )
+    return mirrored(text, settings) if "://" in text else None
+
 
 def find_source(text: str, settings: Settings) -> Source:
     if re.match(r"https?://", text):
@@ -93,8 +132,13 @@ def _remote_source(url: str, settings: Settings) -> Source:
     try:
         manifest = json.loads(read_page(top + MANIFEST, settings, PATIENCE))
     except (AbsentError, ValueError):
-        return Source(channel=Channel(url, "an index", index=url))
-    return Source(url=top, manifest=require_verified(manifest, top))
+        manifest = None
+    if not (isinstance(manifest, dict) and manifest.keys() & {"packages", "verified", "format"}):
+        return Source(channel=Channel(redact(url), "an index", index=url))
+    try:
+        return Source(url=top, manifest=require_verified(manifest, top))
+    except VerifyError as error:
+        raise VerifyError(error.message, "Ask whoever shares it to finish that build.") from None
 
 
 def gather(
@@ -106,17 +150,24 @@ def gather(
     run: Runner,
     say: Callable[[str], None],
     more: Sequence[str] = (),
+    *,
+    choice: Choice | None = None,
 ) -> list[Path]:
-    """`more` is asked of an index, beside PyTorch."""
+    """An index is asked for `choice`, or else its newest release, and for `more`."""
     hashes = {each["file"]: each["sha256"] for each in source.manifest.get("packages", ())}
     if source.channel and source.channel.index:
-        return _from_index(source.channel, venv, targets, settings, run, more)
+        choice = choice or choose(source.channel, python, current_host(), targets, settings)
+        return _from_index(source.channel, choice, venv, settings, run, more)
     base = source.url or (source.channel.base if source.channel else "")
     folder = source.folder or settings.cache_dir / "wheels" / digest_of(base)[:12]
     files = [folder / name for name in source.file_names(python)]
     for file in files:
         wanted = hashes.get(file.name)
-        if file.is_file() and (wanted is None or sha256_of(file) == wanted):
+        if wanted:
+            whole = file.is_file() and sha256_of(file) == wanted
+        else:
+            whole = file.is_file() and (bool(source.folder) or not _damage(file))
+        if whole:
             continue
         if source.folder:
             raise VerifyError(
@@ -126,32 +177,41 @@ def gather(
         say(f"Downloading {file.name}")
         digest = ("sha256", wanted) if wanted else None
         download(base + quote(file.name), file, settings, digest=digest)
+        if not wanted and (damage := _damage(file)):
+            remove(file)
+            raise FetchError(
+                f"{mirrored(base, settings)} did not send the package: {damage}",
+                "A proxy, or a network's sign-in page, may have answered. "
+                "Sign in with a browser, and try again.",
+                kind="download",
+            )
     return files
+
+
+def _damage(file: Path) -> str | None:
+    try:
+        check_package(file)
+    except VerifyError as error:
+        return error.message
+    return None
 
 
 def _from_index(
     channel: Channel,
+    choice: Choice,
     venv: Venv,
-    targets: Sequence[str],
     settings: Settings,
     run: Runner,
     more: Sequence[str],
 ) -> list[Path]:
     """Only this index is asked, so nothing of PyPI's can pass for one of its packages."""
-    index = channel.index_for(targets)
-    if settings.offline:
-        raise FetchError(f"rock is offline, and cannot ask {index}", kind="offline")
-    folder = settings.cache_dir / "wheels" / digest_of([index, str(venv.root)])[:12]
+    folder = settings.cache_dir / "wheels" / digest_of([choice.index, str(venv.root)])[:12]
     remove(folder)  # pip's own cache spares a second download
-    options = ("--isolated", "--index-url", mirrored(index, settings), "--dest", folder)
-    run(venv.pip("download", *options, *channel.requirements(targets), *more), WITHOUT_PIP_SETTINGS)
+    options = ("--isolated", "--index-url", mirrored(choice.index, settings), "--dest", folder)
+    run(venv.pip("download", *options, *choice.requirements(more)), WITHOUT_PIP_SETTINGS)
     files = [file for file in packages_in(folder) if is_ours(package_name(file))]
     names = {package_name(file) for file in files}
     # pip only warns of an extra that a package lacks.
-    lacking = [each for each in targets if f"rocm-sdk-device-{each}" not in names]
-    if lacking and (channel.device_extras or "rocm-sdk-libraries" in names):
-        raise VerifyError(
-            f"{channel.name} gave no kernels for {', '.join(lacking)}",
-            "Try the channel multi-arch-nightly, or build them: `rock init`.",
-        )
+    if lacking := [each for each in choice.targets if f"rocm-sdk-device-{each}" not in names]:
+        raise VerifyError(*no_wheels_for(channel, lacking))
     return files

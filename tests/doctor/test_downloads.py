@@ -97,6 +97,16 @@ def test_a_proxy_is_used_with_its_password(ask, linux, server, closed):
     assert ask(closed).status == "fail"
 
 
+def test_a_socks_proxy_serves_git_alone(ask, linux, server, closed):
+    linux.env["ALL_PROXY"] = server.url.replace("http", "socks5")
+    assert ask(closed).status == "ok"
+    linux.need(offline=False, downloads=(Download(closed, "third-party archives"),))
+    refused = linux.check("downloads")
+    assert refused.status == "fail" and "SOCKS" in refused.detail and "HTTPS_PROXY" in refused.fix
+    linux.env["HTTP_PROXY"] = server.url
+    assert linux.check("downloads").status == "ok"
+
+
 def test_a_dead_proxy_is_named(ask, linux, server, closed):
     linux.env["ALL_PROXY"] = closed
     assert "through the proxy" in ask(server.url).detail

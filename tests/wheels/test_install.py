@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 import shutil
@@ -5,14 +6,20 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from functools import partial
 
 import pytest
 
-from orchestrator.errors import PrerequisiteError
-from orchestrator.wheels.channels import channels
-from orchestrator.wheels.package_sources import Source
+from orchestrator.engine.install_commands import InstallCommands
+from orchestrator.errors import FetchError, PrerequisiteError, RockError, VerifyError
+from orchestrator.system.settings import load_settings
+from orchestrator.wheels.channels import Channel, channels
+from orchestrator.wheels.importing import require_imports
+from orchestrator.wheels.package_set import check_package_set
+from orchestrator.wheels.package_sources import Source, gather
 from orchestrator.wheels.venv import Venv
-from tests.servers import serving_folder
+from tests.servers import Quiet, serving, serving_folder
+from tests.sites import SMALL
 from tests.tools import require
 from tests.wheels.stand_ins import publish, write_package
 
@@ -156,6 +163,7 @@ def test_an_index_channel(site, pypi, gpu_code, channel):
             f"{kind}-device-gfx{n}" for kind in ("amd-torch", "rocm-sdk") for n in (1030, 1103)
         }
     elif channel == "per-family":
+        gpus = ["--gpu", "RX 7600", "--gpu", "gfx90c", "--gpu", "780M"]
         index /= "gfx110X-all"
         publish(index, f"torch-2.9.1+rocm7.10.0a20251104-{TAG}", ["rocm==7.10.0a20251104"], code)
         publish(index, "rocm-7.10.0a20251104.tar.gz")
@@ -165,8 +173,9 @@ def test_an_index_channel(site, pypi, gpu_code, channel):
         publish(index, f"torch-2.10.0+rocm7.1-{TAG}", ["triton-rocm==3.6.0"], code)
         publish(index, f"triton_rocm-3.6.0-{TAG}")
         expected = {"triton-rocm"}
-    for name in ("torchvision-0.25.0", "torchaudio-2.10.0"):
-        publish(index, f"{name}+rocm7.1-{TAG}", ["torch"])
+    _, minor, rest = next(index.glob("torch/*")).name.split("-")[1].split(".", 2)
+    for name in (f"torchvision-0.{int(minor) + 15}", f"torchaudio-2.{minor}"):
+        publish(index, f"{name}.{rest}-{TAG}", ["torch"])
     with serving_folder(site.root / "channel") as url:
         site.env["ROCK_MIRRORS"] = f"{channels()[channel].index.partition('{')[0]}={url}/"
         options = ("--venv", "venv", "--python", PYTHON, "--json")
@@ -177,12 +186,190 @@ def test_an_index_channel(site, pypi, gpu_code, channel):
     assert "rocm" in packages["torch"]
 
 
+def publish_release(index, rocm, torch, vision, gpu_code, targets=("gfx1030",)):
+    """As AMD does it: torch pins ROCm and triton, and nothing pins torch."""
+    label = f"+rocm{rocm}"
+
+    def devices(kind, version):
+        return [f'{kind}-device-{each}=={version}; extra == "device-{each}"' for each in targets]
+
+    def module(name, version, requires):
+        files = {f"{name}/__init__.py": b""}
+        publish(index, f"{name}-{version}{label}-{TAG}", requires, files)
+
+    module("torch", torch, [f"triton==3.8.0{label}", *devices("amd-torch", torch + label)])
+    module("torchvision", vision, ["torch", *devices("amd-torchvision", vision + label)])
+    module("torchaudio", "2.11.0", ["torch"])
+    module("triton", "3.8.0", [])
+    for target in targets:
+        sdk = f"rocm_sdk_device_{target}"
+        publish(index, f"{sdk}-{rocm}-{ANY}", files={f"{sdk}/libkernels.so": gpu_code})
+        publish(index, f"amd_torch_device_{target}-{torch}{label}-{TAG}", [f"{sdk}=={rocm}"])
+        publish(index, f"amd_torchvision_device_{target}-{vision}{label}-{TAG}")
+
+
+PASSWORD = "s3cr3t-w0rd"
+
+
+class Private(Quiet):
+    def do_GET(self):
+        login = base64.b64encode(f"sam:{PASSWORD}".encode()).decode()
+        if self.headers.get("Authorization") == f"Basic {login}":
+            super().do_GET()
+        else:
+            self.send_error(401)
+
+
+def files_with_the_password(*folders):
+    files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
+    return {path.name for path in files if PASSWORD.encode() in path.read_bytes()}
+
+
+@linux_only
+def test_a_private_index_gives_a_matching_set_for_the_card(site, pypi, gpu_code):
+    index, venv = site.root / "index", site.root / "venv"
+    publish_release(index, "10.1.0", "2.13.0", "0.28.0", gpu_code)
+    publish_release(index, "10.1.0", "2.14.0", "0.29.0a0", gpu_code)
+    publish_release(index, "10.2.0", "2.14.0", "0.29.0", gpu_code)
+    options = ("--venv", venv, "--python", PYTHON, "--gpu", "gfx90c", "--gpu", "RX 6800", "--json")
+    with serving(partial(Private, directory=str(index))) as url:
+        assert "login" in site.rock("install", url, *options, code=4).err
+        url = url.replace("//", f"//sam:{PASSWORD}@")
+        refused = site.rock("install", url, *options, "--gpu", "9070 XT", code=8)
+        assert "no wheels for gfx1201" in refused.err and not venv.exists()
+        ran = site.rock("install", url, *options, "--rocm-version", "10.1")
+    assert ran.json["packages"] == {
+        **dict.fromkeys(("torch", "amd-torch-device-gfx1030"), "2.14.0+rocm10.1.0"),
+        **dict.fromkeys(("torchvision", "amd-torchvision-device-gfx1030"), "0.29.0a0+rocm10.1.0"),
+        "torchaudio": "2.11.0+rocm10.1.0",
+        "triton": "3.8.0+rocm10.1.0",
+        "rocm-sdk-device-gfx1030": "10.1.0",
+    }
+    assert ran.err.index("no wheels for gfx90c") < ran.err.index("Getting")
+    assert PASSWORD not in ran.out + ran.err + refused.out + refused.err
+    assert not files_with_the_password(site.cache / "logs", venv / "rock")
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("raise OSError('undefined symbol')", "undefined symbol"),
+        ("class extension: _has_ops = bool", "operators did not load"),
+    ],
+)
+def test_a_package_that_does_not_import_fails_the_install(tmp_path, code, words):
+    venv = Venv(tmp_path)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
+    (packages,) = {path.resolve() for path in tmp_path.rglob("site-packages")}
+    (packages / "torch.py").touch()
+    (packages / "torchvision.py").write_text(code)
+    warnings = []
+    require_imports(venv, ["torch", "triton-rocm"], warnings.append)
+    assert warnings == ["the triton package has no module of that name"]
+    with pytest.raises(VerifyError, match=f"`import torchvision`.*{words}"):
+        require_imports(venv, ["torch", "torchvision"], warnings.append)
+
+
+def test_offline_uses_what_builds_and_installs_have_cached(site, pypi):
+    write_package(site.root / "sdk", "rocm-7.1.0.tar.gz")
+    offline = ("--offline", "--venv", "venv", "--python", PYTHON, "--json")
+    assert site.rock("install", "sdk", *offline).json["packages"] == {"rocm": "7.1.0"}
+
+    publish(site.root / "pypi", f"sympy-1.0-{ANY}")
+    write_package(site.root / "all", f"torch-2.9.1-{ANY}", ["sympy"], {"torch.py": b""})
+    assert "leave --offline out" in site.rock("install", "all", *offline, code=4).err
+    site.rock("install", "all", *offline[1:])
+    assert run(site, *Venv(site.root / "venv").pip("uninstall", "-y", "sympy")).returncode == 0
+    broken = {"torch.py": b"1 / 0"}
+    write_package(site.root / "broken", f"torch-2.9.1-{ANY}", ["sympy"], broken)
+    assert "ZeroDivisionError" in site.rock("install", "broken", *offline, code=8).err
+    assert "sympy" in Venv(site.root / "venv").describe()[1]
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [
+        ("ERROR: HTTP error 503 while getting https://host/x.whl", "Check the connection"),
+        ("ERROR: OSError: [Errno 28] No space left on device", "Free some space"),
+        ("ERROR: OSError: Missing dependencies for SOCKS support.", "http:// proxy"),
+        ("gcc: command not found", "first error"),
+    ],
+)
+def test_a_failed_install_gives_advice_for_an_install(tmp_path, output, words):
+    commands = InstallCommands(Venv(tmp_path), load_settings())
+    commands.log.parent.mkdir(parents=True)
+    with pytest.raises(RockError) as failed:
+        commands([sys.executable, "-c", f"raise SystemExit({output!r})"], {})
+    assert words in failed.value.hint
+    assert "resume" not in failed.value.hint
+
+
+def test_a_page_in_place_of_a_wheel_is_never_kept(tmp_path):
+    name, page = f"torch-2.9.1-{ANY}", "<html>Sign in</html>"
+    (tmp_path / name).write_text(page)
+    settings = load_settings()
+    with serving_folder(tmp_path) as url:
+        source = Source(channel=Channel("mine", "files", base=f"{url}/", files=[name]))
+        get = partial(gather, source, None, PYTHON, [], settings, None, print)
+        with pytest.raises(FetchError, match="did not send the package"):
+            get()
+        assert not list(settings.cache_dir.rglob("*.whl"))
+        write_package(tmp_path, name)
+        get()[0].write_text(page)  # as an earlier rock left it
+        assert get()[0].read_bytes() == (tmp_path / name).read_bytes()
+
+
+def prebuilt_recipe(site, url):
+    keys = {"gpus": {"families": ["gfx1030"]}, "python": PYTHON}
+    site.write(SMALL, sdk={"prebuilt": url}, **keys)
+
+
+def torch_in(site):
+    return next(site.workspace.glob("wheelhouse/torch-*")).name.split("-")[1]
+
+
+@linux_only
+def test_the_lock_pins_a_prebuilt_release(site, gpu_code):
+    index = site.root / "index"
+    publish_release(index, "10.0.0", "2.13.0", "0.28.0", gpu_code)
+    with serving(partial(Private, directory=str(index))) as url:
+        prebuilt_recipe(site, url.replace("//", f"//sam:{PASSWORD}@"))
+        locked = site.rock("lock", *site.here, "--json").json["prebuilt"]
+        assert locked == [{"source": url, "rocm": "10.0.0", "torch": "2.13.0+rocm10.0.0"}]
+        publish_release(index, "10.0.0", "2.14.0", "0.29.0", gpu_code)
+        publish_release(index, "10.1.0", "2.14.0", "0.29.0", gpu_code)
+        site.build()
+        assert torch_in(site) == "2.13.0+rocm10.0.0"
+        assert "(was ROCm 10.0.0" in site.rock("lock", *site.here, "--update").out
+        assert site.build().ran == ["prebuilt", "verify"]
+        assert torch_in(site) == "2.14.0+rocm10.1.0"
+        site.build("--set", "sdk.prebuilt_version=10.0.0")
+        assert torch_in(site) == "2.14.0+rocm10.0.0"
+        assert "ROCm 10.1.0" in site.build("--set", "sdk.prebuilt_version=9.0", code=4).err
+    assert not files_with_the_password(site.workspace)
+    assert PASSWORD not in (site.root / "rig.lock").read_text()
+
+
+@linux_only
+def test_a_workspace_from_before_the_pins_keeps_its_packages(site, gpu_code, rock, monkeypatch):
+    index = site.root / "index"
+    publish_release(index, "7.14.0", "2.12.0", "0.27.0", gpu_code)
+    monkeypatch.setenv("ROCK_CACHE_DIR", str(site.cache))
+    monkeypatch.setattr("orchestrator.engine.run.pin_prebuilt", lambda setup, *_, **__: setup)
+    with serving_folder(index) as url:
+        prebuilt_recipe(site, url)
+        assert rock("build", *site.here).code == 0
+        publish_release(index, "10.1.0", "2.14.0", "0.29.0", gpu_code)
+        assert site.rock("lock", *site.here, "--json").json["prebuilt"][0]["rocm"] == "7.14.0"
+        assert site.build("--offline").ran == []
+        (site.root / "rig.lock").unlink()
+        site.build("--redo", "prebuilt")
+        assert torch_in(site) == "2.14.0+rocm10.1.0"
+        assert site.build("--until", "verify", "--offline").ran == []
+
+
 @pytest.mark.parametrize("name", ["amd-linux-7.2", "amd-windows-7.2", "amd-windows-7.2.1"])
 def test_a_release_channel_is_fetched_by_its_real_file_names(site, name):
-    from orchestrator.system.settings import load_settings
-    from orchestrator.wheels.package_set import check_package_set
-    from orchestrator.wheels.package_sources import gather
-
     source = Source(channel=channels()[name])
     (host,) = source.channel.hosts
     for file in source.file_names("3.12"):

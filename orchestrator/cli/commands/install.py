@@ -21,6 +21,7 @@ class _WithChannels(click.Command):
 @click.option("--venv", metavar="DIR", required=True, help="It is made if it does not exist.")
 @gpu_option
 @click.option("--python", metavar="VERSION", help="For a new venv [default: the wheels' own].")
+@click.option("--rocm-version", metavar="VERSION", help="Of an index [default: the newest].")
 @click.option("--uv-project", metavar="DIR", help="Write the entries for uv in its pyproject.toml.")
 @offline_option
 @json_option
@@ -29,6 +30,7 @@ def command(
     venv: str,
     names: tuple[str, ...],
     python: str | None,
+    rocm_version: str | None,
     uv_project: str | None,
     offline: bool | None,
     as_json: bool,
@@ -42,11 +44,18 @@ def command(
 
     from orchestrator.engine.install import install
     from orchestrator.gpus.names import find_gpus
+    from orchestrator.recipe.values import BadValueError, package_version
     from orchestrator.system.host import current_host
     from orchestrator.system.interrupts import interrupts_as_keyboard
     from orchestrator.system.settings import load_settings
     from orchestrator.wheels.venv import Venv
 
+    try:
+        rocm_version = package_version(rocm_version) if rocm_version else None
+    except BadValueError as error:
+        raise click.BadParameter(
+            f'"{rocm_version}" is no version', param_hint="--rocm-version"
+        ) from error
     say = partial(click.echo, err=as_json)
     with interrupts_as_keyboard():
         done = install(
@@ -57,6 +66,7 @@ def command(
             gpus=find_gpus(names),
             python=python,
             uv_project=Path(uv_project).absolute() if uv_project else None,
+            rocm_version=rocm_version,
         )
     for warning in done.warnings:
         click.echo(f"warning: {warning}", err=True)

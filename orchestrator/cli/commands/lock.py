@@ -27,13 +27,17 @@ def command(
     path, before, lock = lock_recipe(request, update=update)
     if as_json:
         pins = [{"repo": repo, "ref": ref, "commit": at} for (repo, ref), at in lock.pins.items()]
-        suffix = lock.torch_version_suffix
-        print_json({"ok": True, "path": str(path), "pins": pins, "torch_version_suffix": suffix})
+        prebuilt = [{"source": key[0], **vars(each)} for key, each in lock.prebuilt.items()]
+        facts = {"torch_version_suffix": lock.torch_version_suffix, "prebuilt": prebuilt}
+        print_json({"ok": True, "path": str(path), "pins": pins, **facts})
         return
     for (repo, ref), commit in lock.pins.items():
         earlier = before.pins.get((repo, ref), commit)
         moved = "" if earlier == commit else f" (was {earlier[:12]})"
         click.echo(f"{repo} {ref}: {commit[:12]}{moved}")
+    for key, release in lock.prebuilt.items():
+        was = before.prebuilt.get(key, release)
+        click.echo(f"{key[0]}: {release}" + ("" if was == release else f" (was {was})"))
     if lock.torch_version_suffix:
         click.echo(f"PyTorch's version suffix: {lock.torch_version_suffix}")
     click.echo(f"Locked in {path}")
