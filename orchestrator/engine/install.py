@@ -54,6 +54,7 @@ def install(
     python: str | None = None,
     uv_project: Path | None = None,
     rocm_version: str | None = None,
+    check_imports: bool = True,
 ) -> Installed:
     source = find_source(text, settings)
     result = Installed(venv, uv_project or uv_project_of(venv))
@@ -96,8 +97,9 @@ def install(
         if result.uv_project:
             write_atomically(home / ".gitignore", "*\n")
             guard_with_uv(result.uv_project, result.packages, store)
-        say("Importing them")
-        require_imports(venv, result.packages, result.warnings.append)
+        if check_imports:
+            say("Importing them")
+            require_imports(venv, result.packages, result.warnings.append)
         if not settings.offline:
             _cache_dependencies(venv, packages, run, settings)
     _write_launch_settings(result, gpus, built_for)

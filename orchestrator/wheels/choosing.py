@@ -57,6 +57,9 @@ def choose(
     optional: Collection[str] = (),
 ) -> Choice:
     """Return the newest release that has the GPUs. Those in `optional` may be left out."""
+    if settings.offline:
+        message = f"rock is offline, and cannot ask {channel.name}"
+        raise FetchError(message, "An index needs a connection.", kind="offline")
     wanted = wanted or Release()
     needed = [target for target in targets if target not in optional]
     offered: list[Choice] = []
@@ -115,9 +118,9 @@ def _whole(releases: Sequence[Choice], listing: Listing, channel: Channel) -> li
     for choice in releases:
         torch = choice.versions["torch"]
         found = {
-            project: version
+            project: companion
             for project in listed
-            if (version := companion_of(torch, project, by_build[project, build_of(torch)]))
+            if (companion := companion_of(torch, project, by_build[project, build_of(torch)]))
         }
         if len(found) == len(listed):
             whole.append(replace(choice, versions={**choice.versions, **found}, warnings=warnings))

@@ -75,7 +75,9 @@ class Judge:
         remove(venv.root)
         try:
             if packages_in(workspace.wheelhouse):
-                install(str(workspace.wheelhouse), venv, request.settings, self.say)
+                # A torch that does not import is for the test to judge.
+                wheels = str(workspace.wheelhouse)
+                install(wheels, venv, request.settings, self.say, check_imports=False)
             return self._run_command(commit, request, venv) if self.test else _on_gpu(commit, venv)
         finally:
             remove(venv.root)
