@@ -24,6 +24,7 @@ from orchestrator.stages.ccache import hit_counts, prepare_ccache
 from orchestrator.stages.compiler_reuse import compiler_folders, remember_toolchain
 from orchestrator.stages.downloads import plan_downloads
 from orchestrator.stages.model import Stage
+from orchestrator.stages.nested_downloads import plan_nested_downloads
 from orchestrator.stages.pipeline import plan_stages
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.workspace import Workspace
@@ -65,7 +66,7 @@ def run_stages(
         warnings.append(f"ended {count} processes that an earlier, killed run had left")
     stages = plan_stages(setup)
     if scope.fetch_only and not setup.recipe.sdk.prebuilt:
-        stages.insert(0, plan_downloads(setup))
+        stages = [plan_downloads(setup), *stages, plan_nested_downloads(setup)]
     wanted, redo = scope.wanted(stages), scope.redo
     survey = Survey(setup.workspace)
     seen = {stage.name: survey.see(stage) for stage in stages}

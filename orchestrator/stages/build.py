@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from orchestrator.stages.ccache import ccache_environment
 from orchestrator.stages.compiler_reuse import keep_compiler, reuse_compiler
 from orchestrator.stages.configure import discards_objects
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Trouble
+from orchestrator.stages.nested_downloads import prepare_nested_downloads
 from orchestrator.stages.setup import Setup
 from orchestrator.system.digests import content_digest
 from orchestrator.system.files import remove
@@ -65,6 +67,7 @@ def plan_build(setup: Setup) -> Stage:
 
 def _compile(setup: Setup, command: Run, context: Context) -> None:
     build = setup.workspace.build
+    command = replace(command, env={**command.env, **prepare_nested_downloads(setup, context)})
     used = {each for each in project_folders(build) if (each / "build" / "CMakeFiles").is_dir()}
     while True:
         began = time.time()

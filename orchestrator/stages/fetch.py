@@ -13,6 +13,7 @@ from orchestrator.sources.checkouts import changed_files, submodules_of
 from orchestrator.sources.remote import locate
 from orchestrator.stages.downloads import cache_downloads
 from orchestrator.stages.model import Call, Context, Outputs, Run, Stage
+from orchestrator.stages.nested_downloads import cache_nested_submodules
 from orchestrator.stages.setup import Setup
 from orchestrator.stages.source_changes import begin_change, end_change, repair_source
 from orchestrator.stages.submodule_cache import cached_submodules, remote_submodules
@@ -77,6 +78,7 @@ def _fetch(setup: Setup, command: Run, left_out: Collection[str], context: Conte
             # Emptied by hand, or cloned and never checked out. git takes either for finished.
             Repository(folder).run("read-tree", "--reset", "-u", "HEAD")
     end_change(setup)
+    cache_nested_submodules(setup, context)
 
 
 def _patched_by_upstream(tree: Tree, source: Path) -> set[Path]:
