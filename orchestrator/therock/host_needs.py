@@ -184,6 +184,8 @@ def _linux_tools(
         for tool, (package, users) in _LINUX_TOOLS.items()
         if (full_size or package in documented) and (not users or users & features)
     }
+    if tree is None:
+        tools.add("patch")
     if "git-lfs" in documented:
         tools.add("git-lfs")
     if wheels and (tree is None or "python-magic" in _text(tree, "requirements.txt")):

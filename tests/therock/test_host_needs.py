@@ -114,3 +114,4 @@ def test_with_no_tree_a_usual_build_is_assumed():
     found = needs(None, "windows", [])
     assert found.full_size
     assert {"atl", "gfortran", "perl"} <= found.tools
+    assert {"automake", "patch"} <= needs(None, "linux", []).tools
