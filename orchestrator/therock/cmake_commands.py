@@ -8,6 +8,29 @@ from orchestrator.therock.cmake_interpreter import BUILD, SOURCE, Handler, Inter
 from orchestrator.therock.cmake_language import by_keyword, split_list
 from orchestrator.therock.cmake_values import VALUE_COMMANDS
 
+# Commands that change no variable, and so cannot steer the run.
+_INERT = (
+    *("add_compile_definitions", "add_compile_options", "add_custom_command", "add_test"),
+    *("add_definitions", "add_link_options", "cmake_minimum_required", "cmake_policy"),
+    *("configure_file", "configure_package_config_file", "enable_testing", "include_directories"),
+    *("install", "link_directories", "make_directory", "mark_as_advanced", "message"),
+    *("set_tests_properties", "target_compile_definitions", "target_compile_features"),
+    *("target_compile_options", "target_include_directories", "target_link_directories"),
+    *("target_link_libraries", "target_link_options", "target_sources"),
+    "write_basic_package_version_file",
+)
+_FILE_WRITERS = (
+    *("APPEND", "CHMOD", "CONFIGURE", "COPY", "GENERATE", "INSTALL", "MAKE_DIRECTORY"),
+    *("REMOVE", "REMOVE_RECURSE", "TOUCH", "WRITE"),
+)
+# CMake's own modules that only define commands.
+_MODULES = (
+    "CMakeDependentOption",
+    "CMakePackageConfigHelpers",
+    "ExternalProject",
+    "ProcessorCount",
+)
+
 
 def _set(run: Interpreter, words: list[str]) -> None:
     name, *values = words
@@ -15,7 +38,7 @@ def _set(run: Interpreter, words: list[str]) -> None:
     if len(values) >= 3 + force and values[-3 - force] == "CACHE":
         run.cache_variables.add(name)
         if force or values[-2] == "INTERNAL" or name not in run.cache:
-            run.cache[name] = ";".join(values[: -3 - force])
+            run.store(name, ";".join(values[: -3 - force]))
         return
     parent = values[-1:] == ["PARENT_SCOPE"]
     values = values[:-1] if parent else values
@@ -32,7 +55,7 @@ def _unset(run: Interpreter, words: list[str]) -> None:
 def _option(run: Interpreter, words: list[str]) -> None:
     run.cache_variables.add(words[0])
     if run.get(words[0]) is None:
-        run.cache[words[0]] = words[2] if len(words) > 2 else "OFF"
+        run.store(words[0], words[2] if len(words) > 2 else "OFF")
 
 
 def _dependent_option(run: Interpreter, words: list[str]) -> None:
@@ -94,7 +117,21 @@ def _set_property(run: Interpreter, words: list[str]) -> None:
 def _get_property(run: Interpreter, words: list[str]) -> None:
     at = words.index("PROPERTY")
     value = run.properties.get((f"{words[1]} {''.join(words[2:at])}", words[at + 1]))
+    if value is None and words[1] != "GLOBAL":
+        # CMake, and the functions that are only listened to, set many themselves.
+        run.guess_result()
     run.assign(words[0], str(int(value is not None)) if words[at + 2 :] == ["SET"] else value)
+
+
+def _set_target_properties(run: Interpreter, words: list[str]) -> None:
+    at = words.index("PROPERTIES")
+    for name, value in zip(words[at + 1 :: 2], words[at + 2 :: 2], strict=False):
+        _set_property(run, ["TARGET", *words[:at], "PROPERTY", name, value])
+
+
+def _get_target_property(run: Interpreter, words: list[str]) -> None:
+    out, target, name = words
+    _get_property(run, [out, "TARGET", target, "PROPERTY", name])
 
 
 def _include(run: Interpreter, words: list[str]) -> None:
@@ -104,12 +141,15 @@ def _include(run: Interpreter, words: list[str]) -> None:
     found = any(run.run_file(run.absolute(path)) for path in candidates)
     if not found and name == "CTest":
         _option(run, ["BUILD_TESTING", "", "ON"])
+    elif not found and name not in _MODULES and "OPTIONAL" not in words:
+        raise ValueError(name)
 
 
 def enter_folder(run: Interpreter, source: str, binary: str) -> None:
     run.assign("CMAKE_CURRENT_SOURCE_DIR", source)
     run.assign("CMAKE_CURRENT_BINARY_DIR", binary)
-    run.run_file(f"{source}/CMakeLists.txt")
+    if not run.run_file(f"{source}/CMakeLists.txt"):
+        raise ValueError(source)
 
 
 def _add_subdirectory(run: Interpreter, words: list[str]) -> None:
@@ -132,10 +172,12 @@ def _project(run: Interpreter, words: list[str]) -> None:
 
 def _find_program(run: Interpreter, words: list[str]) -> None:
     """Whatever the build looks for is taken to be there: the doctor checks that."""
+    run.guess(words[0])
     run.cache.setdefault(words[0], f"/host/{words[0]}")
 
 
 def _find_package(run: Interpreter, words: list[str]) -> None:
+    run.guess_result()
     run.assign(f"{words[0]}_FOUND", "TRUE")
     run.assign(f"{words[0]}_EXECUTABLE", f"/host/{words[0]}")
 
@@ -147,6 +189,8 @@ def _file(run: Interpreter, words: list[str]) -> None:
         lines = (run.read(words[1]) or "").splitlines()
         pattern = by_keyword(words[3:], ["REGEX"]).get("REGEX", [""])[0]
         run.assign(words[2], ";".join(line for line in lines if line and re.search(pattern, line)))
+    elif words[0] not in _FILE_WRITERS:
+        raise ValueError(words)
 
 
 def _add_target(run: Interpreter, words: list[str]) -> None:
@@ -168,7 +212,12 @@ COMMANDS: dict[str, Handler] = {
     "find_program": _find_program,
     "find_package": _find_package,
     "file": _file,
-    "add_custom_target": _add_target,
+    "processorcount": lambda run, words: run.guess(words[0]),
+    "set_target_properties": _set_target_properties,
+    "get_target_property": _get_target_property,
+    **dict.fromkeys(("add_custom_target", "add_executable", "add_library"), _add_target),
+    "externalproject_add": _add_target,
+    **dict.fromkeys(_INERT, lambda run, words: None),
 }
 
 START_VARIABLES = {

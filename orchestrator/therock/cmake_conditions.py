@@ -85,7 +85,9 @@ def _flat(words: list[Word], facts: Facts) -> bool:
             join = all if keyword(at) == "AND" else any
             words[at - 1 : at + 2] = [_result(join((truth(at - 1), truth(at + 1))))]
             at += 2
-    return len(words) == 1 and truth(0)
+    if len(words) > 1:
+        raise ValueError("an operator is unknown")
+    return bool(words) and truth(0)
 
 
 def _truth(word: Word, facts: Facts) -> bool:

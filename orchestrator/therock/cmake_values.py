@@ -1,60 +1,100 @@
-"""CMake's commands that compute: lists, strings, paths and sums."""
+"""CMake's commands that compute: lists, strings, paths and sums.
 
+Each raises ValueError for a form that it does not know, which the interpreter then reports.
+"""
+
+import ast
+import hashlib
 import json
+import math
+import operator
 import posixpath
 import re
+from collections.abc import Callable
+from fractions import Fraction
 
-from orchestrator.therock.cmake_interpreter import Handler, Interpreter
+from orchestrator.therock.cmake_interpreter import Handler, Interpreter, under
 from orchestrator.therock.cmake_language import by_keyword, split_list
 
 
 def _list(run: Interpreter, words: list[str]) -> None:
     action, name, *rest = words
     items = split_list(run.value(name))
-    match action:
-        case "LENGTH":
-            run.assign(rest[0], str(len(items)))
-        case "GET":
-            run.assign(rest[-1], ";".join(items[int(index)] for index in rest[:-1]))
-        case "JOIN":
-            run.assign(rest[1], rest[0].join(items))
-        case "FIND":
-            run.assign(rest[1], str(items.index(rest[0]) if rest[0] in items else -1))
-        case _ if (changed := _changed_list(action, items, rest)) != items:
-            run.assign(name, ";".join(changed))
+    match action, *rest:
+        case "LENGTH", out:
+            run.assign(out, str(len(items)))
+        case "GET", *indexes, out:
+            run.assign(out, ";".join(items[int(index)] for index in indexes))
+        case "JOIN", glue, out:
+            run.assign(out, glue.join(items))
+        case "FIND", item, out:
+            run.assign(out, str(items.index(item) if item in items else -1))
+        case "SUBLIST", start, length, out:
+            end = None if length == "-1" else int(length)
+            run.assign(out, ";".join(items[int(start) :][:end]))
+        case "POP_FRONT" | "POP_BACK", *outs:
+            for target in outs or [""]:
+                popped = items.pop(0 if action == "POP_FRONT" else -1) if items else None
+                if target:
+                    run.assign(target, popped)
+            if run.value(name):
+                run.assign(name, ";".join(items))
+        case "TRANSFORM", *how, "OUTPUT_VARIABLE", out:
+            run.assign(out, ";".join(_transformed(item, how) for item in items))
+        case _:
+            if (changed := _changed_list(items, [action, *rest])) != items or run.get(name):
+                run.assign(name, ";".join(changed))
 
 
-def _changed_list(action: str, items: list[str], rest: list[str]) -> list[str]:
-    match action, *rest[:1]:
-        case "APPEND", _:
-            return items + rest
-        case "PREPEND", _:
-            return rest + items
-        case "INSERT", index:
-            return items[: int(index)] + rest[1:] + items[int(index) :]
-        case "REMOVE_ITEM", _:
-            return [item for item in items if item not in rest]
-        case "FILTER", mode:
-            return [each for each in items if bool(re.search(rest[2], each)) == (mode == "INCLUDE")]
-        case "TRANSFORM", "APPEND" | "PREPEND" if len(rest) == 2:
-            return [item + rest[1] if rest[0] == "APPEND" else rest[1] + item for item in items]
+def _changed_list(items: list[str], words: list[str]) -> list[str]:
+    match words:
+        case "APPEND", *new:
+            return items + new
+        case "PREPEND", *new:
+            return new + items
+        case "INSERT", index, *new:
+            return items[: int(index)] + new + items[int(index) :]
+        case "REMOVE_ITEM", *unwanted:
+            return [item for item in items if item not in unwanted]
+        case "REMOVE_AT", *indexes:
+            places = {range(len(items))[int(index)] for index in indexes}
+            return [item for place, item in enumerate(items) if place not in places]
+        case "FILTER", "INCLUDE" | "EXCLUDE" as mode, "REGEX", pattern:
+            return [each for each in items if bool(re.search(pattern, each)) == (mode == "INCLUDE")]
+        case "TRANSFORM", *how:
+            return [_transformed(item, how) for item in items]
         case ("REMOVE_DUPLICATES",):
             return list(dict.fromkeys(items))
         case ("REVERSE",):
             return items[::-1]
         case ("SORT",):
             return sorted(items)
-    return items
+    raise ValueError(words)
+
+
+def _transformed(text: str, how: list[str]) -> str:
+    match how:
+        case ("TOUPPER",):
+            return text.upper()
+        case ("TOLOWER",):
+            return text.lower()
+        case ("STRIP",):
+            return text.strip()
+        case "APPEND", more:
+            return text + more
+        case "PREPEND", more:
+            return more + text
+        case "REPLACE", pattern, new:
+            return re.sub(pattern, new.replace("\\0", "\\g<0>"), text)
+    raise ValueError(how)
 
 
 def _string(run: Interpreter, words: list[str]) -> None:
     match words:
-        case "TOUPPER", text, out:
-            run.assign(out, text.upper())
-        case "TOLOWER", text, out:
-            run.assign(out, text.lower())
-        case "STRIP", text, out:
-            run.assign(out, text.strip())
+        case "TOUPPER" | "TOLOWER" | "STRIP" as action, text, out:
+            run.assign(out, _transformed(text, [action]))
+        case "MD5" | "SHA1" | "SHA256" | "SHA512" as algorithm, out, text:
+            run.assign(out, hashlib.new(algorithm.lower(), text.encode()).hexdigest())
         case "LENGTH", text, out:
             run.assign(out, str(len(text.encode())))
         case "APPEND", out, *texts:
@@ -74,10 +114,27 @@ def _string(run: Interpreter, words: list[str]) -> None:
         case "REGEX", "MATCH", pattern, out, *texts:
             run.search(pattern, "".join(texts))
             run.assign(out, run.value("CMAKE_MATCH_0"))
+        case "REGEX", "MATCHALL", pattern, out, *texts:
+            run.assign(out, ";".join(each[0] for each in re.finditer(pattern, "".join(texts))))
         case "REGEX", "REPLACE", pattern, new, out, *texts:
-            run.assign(out, re.sub(pattern, new.replace("\\0", "\\g<0>"), "".join(texts)))
-        case "JSON", out, "GET", text, key:
-            run.assign(out, str(json.loads(text)[key]))
+            run.assign(out, _transformed("".join(texts), ["REPLACE", pattern, new]))
+        case "JSON", out, "GET", text, *keys:
+            run.assign(out, _json_member(json.loads(text), keys))
+        case _:
+            raise ValueError(words)
+
+
+def _json_member(value: object, keys: list[str]) -> str:
+    match value, keys:
+        case dict() as members, [key, *rest]:
+            return _json_member(members[key], rest)
+        case list() as items, [index, *rest]:
+            return _json_member(items[int(index)], rest)
+        case bool(), []:
+            return "ON" if value else "OFF"
+        case str() | int(), []:
+            return str(value)
+    raise ValueError(keys)
 
 
 def _path(run: Interpreter, words: list[str]) -> None:
@@ -97,6 +154,13 @@ def _path(run: Interpreter, words: list[str]) -> None:
             run.assign(answer, posixpath.dirname(path))
         case "GET", "FILENAME", answer:
             run.assign(answer, posixpath.basename(path))
+        case ("RELATIVE_PATH",):
+            base = given.get("BASE_DIRECTORY", [run.value("CMAKE_CURRENT_SOURCE_DIR")])[0]
+            run.assign(out, posixpath.relpath(run.absolute(path), run.absolute(base)))
+        case "IS_PREFIX", other, answer:
+            run.assign(answer, "OFF" if under(path.rstrip("/"), other) is None else "ON")
+        case _:
+            raise ValueError(words)
 
 
 def _filename_component(run: Interpreter, words: list[str]) -> None:
@@ -107,13 +171,43 @@ def _filename_component(run: Interpreter, words: list[str]) -> None:
             run.assign(out, posixpath.dirname(path))
         case out, path, "NAME":
             run.assign(out, posixpath.basename(path))
+        case _:
+            raise ValueError(words)
+
+
+# They bind as in Python, but division rounds towards zero.
+_OPERATORS: dict[type[ast.AST], Callable[..., int]] = {
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+    ast.Invert: operator.invert,
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: lambda left, right: math.trunc(Fraction(left, right)),
+    ast.Mod: lambda left, right: left - right * math.trunc(Fraction(left, right)),
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+}
 
 
 def _math(run: Interpreter, words: list[str]) -> None:
-    """Sums and differences only: counters and offsets. The rest sizes job pools."""
-    terms = words[2].replace(" ", "")
-    if re.fullmatch(r"-?\d+([-+]\d+)*", terms):
-        run.assign(words[1], str(sum(map(int, re.findall(r"[-+]?\d+", terms)))))
+    _, out, text = words
+    without_leading_zeros = re.sub(r"\b0+(?=\d)", "", " ".join(text.split()))
+    run.assign(out, str(_computed(ast.parse(without_leading_zeros, mode="eval").body)))
+
+
+def _computed(node: ast.expr) -> int:
+    match node:
+        case ast.Constant(value=int(number)):
+            return number
+        case ast.UnaryOp():
+            return _OPERATORS[type(node.op)](_computed(node.operand))
+        case ast.BinOp():
+            return _OPERATORS[type(node.op)](_computed(node.left), _computed(node.right))
+    raise ValueError(node)
 
 
 VALUE_COMMANDS: dict[str, Handler] = {

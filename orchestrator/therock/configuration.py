@@ -53,6 +53,10 @@ _RULE_WRITERS = (
     "therock_emit_consumer_graph",
     "therock_report_features",
 )
+_HOST_VARIABLES = (
+    *("CMAKE_VERSION", "MSVC_VERSION", "Python3_VERSION"),
+    *("CMAKE_C_COMPILER_VERSION", "CMAKE_CXX_COMPILER_VERSION"),
+)
 _PLATFORMS: dict[Host, dict[str, str]] = {
     "linux": {
         **dict.fromkeys(("UNIX", "LINUX", "CMAKE_HOST_UNIX", "CMAKE_HOST_LINUX"), "1"),
@@ -74,7 +78,8 @@ class Declaration:
     """One call of a declaring function.
 
     `given[""]` holds the words under no keyword. `guards` are the variables that the `if`s
-    around the call want to be on, outermost first.
+    around the call want to be on, outermost first. It is `guessed` if one of those `if`s asks
+    what only a real run knows.
     """
 
     name: str
@@ -82,10 +87,15 @@ class Declaration:
     source_folder: str
     binary_folder: str
     guards: tuple[str, ...]
+    guessed: bool = False
 
     def all(self, *keywords: str) -> list[str]:
         words = (word for keyword in keywords for word in self.given.get(keyword, []))
         return [item for word in words for item in word.split(";") if item]
+
+    def has(self, switch: str) -> bool:
+        """Return whether the call gives this switch, parsed by the function or left over."""
+        return switch in self.given or switch in self.all("")
 
     def one(self, keyword: str) -> str:
         return next(iter(self.given.get(keyword, [])), "")
@@ -101,9 +111,17 @@ class Configuration:
     build_targets: frozenset[str] = frozenset()
     submodules: tuple[str, ...] = ()
     consulted_submodules: frozenset[str] = frozenset()
+    cache: Mapping[str, str] = field(default_factory=dict)
+    """What CMakeCache.txt would hold. Features that others force on are off there."""
+    skipped: tuple[str, ...] = ()
+    """The commands that could not be followed, each with its file."""
 
     def names(self, function: str) -> set[str]:
         return {each.name for each in self.declarations[function]}
+
+    def guessed(self, function: str) -> set[str]:
+        """Return the names that a real run may or may not declare."""
+        return {each.name for each in self.declarations[function] if each.guessed}
 
     def is_on(self, variable: str) -> bool:
         return is_on(self.variables.get(variable, ""))
@@ -162,7 +180,8 @@ def _evaluate(
         enter_folder(run, SOURCE, BUILD)
     except CMakeError as error:
         raise tree.unknown_shape(f"its CMake code cannot be followed: {error}") from None
-    found.variables = run.cache | run.scopes[0]
+    found.variables, found.cache = run.variables(), run.cache
+    found.skipped = tuple(dict.fromkeys(run.skipped))
     found.cache_variables = frozenset(run.cache_variables)
     found.build_targets = frozenset(run.build_targets)
     found.submodules = tuple(run.submodules)
@@ -177,6 +196,7 @@ def _interpreter(tree: Tree, found: Configuration, *, every_branch: bool) -> Int
         handlers[function] = partial(_declare, function, declarations)
     run = Interpreter(tree, handlers, every_branch=every_branch)
     run.scopes[0].update(START_VARIABLES)
+    run.guess(*_HOST_VARIABLES)
     return run
 
 
@@ -191,7 +211,7 @@ def _declare(
         for before, word in pairwise((Argument(""), *branch.arguments))
         if word.text.startswith("THEROCK_") and before.text != "NOT"
     )
-    declarations.append(Declaration(words[0], given, *folders, guards))
+    declarations.append(Declaration(words[0], given, *folders, guards, run.guessing))
     if function in (FEATURE, GPU_TARGET):
         run.call(function, words)
     elif function != EDGE:
@@ -211,6 +231,7 @@ def _keywords(run: Interpreter, function: str) -> list[str]:
 
 def _execute_process(run: Interpreter, words: list[str]) -> None:
     """No program runs. The files that the topology generator writes are stood in for."""
+    run.guess(*(name for key, name in pairwise(words) if key.endswith("_VARIABLE")))
     if any("topology" in word and word.endswith(".py") for word in words):
         writers = {
             "--output": topology.declare_features,

@@ -6,7 +6,7 @@ import pytest
 
 from orchestrator.errors import UsageError
 from orchestrator.therock.cmake_language import parse
-from orchestrator.therock.configuration import configure
+from orchestrator.therock.configuration import PROJECT, configure
 from tests.therock.trees import cmake, write_tree
 
 SCRIPTS = {
@@ -110,6 +110,42 @@ SCRIPTS = {
         string(JSON f GET [[{"version": "7.1"}]] version)
         string(JOIN " " out ${a} ${b} ${c} ${e} ${f})
     """,
+    "more lists": """
+        set(l a b c d e f g)
+        list(REMOVE_AT l 1 -1)
+        list(POP_FRONT l first second)
+        list(POP_BACK l)
+        list(SUBLIST l 1 -1 rest)
+        list(TRANSFORM l REPLACE "^(.)$" "<\\\\1>" OUTPUT_VARIABLE wrapped)
+        set(none)
+        set(stale 1)
+        list(POP_FRONT none stale)
+        list(REMOVE_ITEM none x)
+        if(DEFINED none OR DEFINED stale)
+          list(APPEND l defined)
+        endif()
+        string(REGEX MATCHALL "gfx[0-9]+" gpus "gfx90a, gfx1030")
+        string(SHA256 hash "${gpus}")
+        string(JSON member GET [[{"a": [{"b": true}]}]] a 0 b)
+        set(out "${l} ${first} ${second} ${rest} ${wrapped} ${gpus} ${hash} ${member}")
+    """,
+    "arithmetic": """
+        foreach(sum "2 + 3 * 4" "(2 + 3) * -4" "-7 / 2" "-7 % 3"
+            "1 << 4 | 010 ^ 3 & ~1" "0x1F >> 1")
+          math(EXPR value "${sum}")
+          list(APPEND out ${value})
+        endforeach()
+    """,
+    "zipped lists": """
+        set(a 1 2 3)
+        set(b x y)
+        foreach(pair IN ZIP_LISTS a b)
+          list(APPEND out "${pair_0}${pair_1}")
+        endforeach()
+        foreach(one other IN ZIP_LISTS b a)
+          list(APPEND out "${one}${other}")
+        endforeach()
+    """,
     "properties": """
         set_property(GLOBAL APPEND PROPERTY p a)
         set_property(GLOBAL APPEND PROPERTY p b c)
@@ -128,7 +164,9 @@ def both(folder, script):
     start = "cmake_minimum_required(VERSION 3.25)\n"
     tree = write_tree(folder, {"CMakeLists.txt": start + script + '\nmessage("<${out}>")\n'})
     real = cmake("-P", folder / "CMakeLists.txt")
-    return f"<{configure(tree, 'linux').variables['out']}>\n", real
+    ours = configure(tree, "linux")
+    assert ours.skipped == ()
+    return f"<{ours.variables['out']}>\n", real
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
@@ -193,3 +231,59 @@ def test_nothing_is_run_or_written_and_nothing_outside_is_read(tmp_path):
     tree = write_tree(tmp_path / "tree", {"CMakeLists.txt": script})
     assert "leaked" not in configure(tree, "linux").variables
     assert {path.name for path in tmp_path.iterdir()} == {"tree", "outside.cmake"}
+
+
+def decided_by_x(folder, script):
+    """What was reported, and whether a project that depends on `x` is marked as a guess."""
+    script += "\nif(x OR TRUE)\ntherock_cmake_subproject_declare(p)\nendif()\n"
+    found = configure(write_tree(folder, {"CMakeLists.txt": script}), "linux")
+    return found.skipped, found.guessed(PROJECT) == {"p"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cmake_host_system_information(RESULT x QUERY HOSTNAME)",
+        "list(SORT x COMPARE NATURAL)",
+        "list(GET x 5 x)",
+        "string(TIMESTAMP x)",
+        "math(EXPR x 1/0)",
+        "file(GLOB x *.txt)",
+        "cmake_path(GET y STEM x)",
+        "get_filename_component(x a.b NAME_WE)",
+    ],
+)
+def test_a_command_that_is_not_evaluated_is_reported_and_its_result_unknown(tmp_path, command):
+    assert decided_by_x(tmp_path, command) == ((f"{command} in CMakeLists.txt",), True)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "if(a IS_CLEVERER_THAN b)\nset(x 1)\nendif()",
+        "foreach(n RANGE many)\nset(x 1)\nendforeach()",
+        "include(absent.cmake)\nsite_name(x)",
+    ],
+)
+def test_a_block_or_a_file_that_is_not_evaluated_is_reported(tmp_path, script):
+    skipped, guessed = decided_by_x(tmp_path, script)
+    assert skipped[0].startswith(script.partition("\n")[0])
+    assert guessed
+
+
+@pytest.mark.parametrize(
+    ("script", "unknown"),
+    [
+        ("set(x $ENV{HOME})", True),
+        ("execute_process(COMMAND a OUTPUT_VARIABLE y)\nlist(GET y 1 x)", True),
+        ("if(DEFINED ENV{CI})\nset(x 1)\nendif()", True),
+        ("find_program(p a)\nwhile(NOT p)\nlist(APPEND x 1)\nendwhile()", True),
+        ('option(x "" "$ENV{CI}")', True),
+        ("function(f)\nset(x $ENV{CI} PARENT_SCOPE)\nendfunction()\nf()", True),
+        ("function(f)\nset(x $ENV{CI})\nendfunction()\nf()", False),
+        ("set(x $ENV{HOME})\nset(x 1)", False),
+        ("install(FILES x)\nmessage(STATUS x)", False),
+    ],
+)
+def test_what_only_a_real_run_knows_is_unknown_without_a_report(tmp_path, script, unknown):
+    assert decided_by_x(tmp_path, script) == ((), unknown)
