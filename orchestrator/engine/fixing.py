@@ -63,7 +63,8 @@ def _fitted(
 def _report(choice: FixChoice, prober: Prober, fault: Fault, reason: str) -> None:
     message = f"known fault {fault.id} at {prober.tree.label}: {fault.why}{reason}"
     if fault.stops:
-        key = "gpus.families" if fault.when.gpus else "therock.commit"
+        by_gpus = fault.when.gpus or fault.when.projects_without_gpus
+        key = "gpus.families" if by_gpus else "therock.commit"
         hint = f"{fault.instead} {_how_to_turn_off(fault)}"
         choice.problems.append(Problem(prober.recipe.position(key), message, hint))
     else:

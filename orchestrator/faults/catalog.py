@@ -74,6 +74,7 @@ _WHEN = (
     Field("gpus", ListOf("a list of GPUs", WORD), "Targets, with * for any letters."),
     Field("features", FEATURES, "Features that are enabled."),
     Field("projects", ListOf("a list of sub-projects", WORD), "Sub-projects that are built."),
+    Field("projects_without_gpus", ListOf("a list of sub-projects", WORD), "Those with no GPU."),
     Field("recipe", MapOf("a map of keys", _recipe_key, SWITCH), "Keys that are on or off."),
     Field("files", _probes(PATH), "Probes of TheRock's own files.", required=True),
     Field("pytorch_files", _probes(PATH), "Probes of PyTorch's files."),

@@ -38,6 +38,7 @@ class Conditions:
     files: tuple[FileProbe, ...] = ()
     pytorch_files: tuple[FileProbe, ...] = ()
     host_files: tuple[FileProbe, ...] = ()
+    projects_without_gpus: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Finds the known faults that a recipe would meet at its pinned commits."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -13,6 +13,7 @@ from orchestrator.therock.component_choice import choose_components
 from orchestrator.therock.configuration import PROJECT, Configuration, configure
 from orchestrator.therock.features import enabled_features
 from orchestrator.therock.gpu_choice import choose_families
+from orchestrator.therock.project_gpus import projects_without_gpus
 from orchestrator.therock.targets import family_members, read_targets
 from orchestrator.therock.tree import Tree
 
@@ -42,6 +43,7 @@ class Prober:
             and (not when.gpus or _any_fits(self._targets, when.gpus))
             and (not when.features or _any_fits(enabled_features(self._configured), when.features))
             and (not when.projects or _any_fits(self._configured.names(PROJECT), when.projects))
+            and (not (bare := when.projects_without_gpus) or _any_fits(self._without_gpus, bare))
             and _all_hold(when.pytorch_files, self.read_pytorch)
         )
 
@@ -61,9 +63,16 @@ class Prober:
         return {target for family in self._families for target in members[family]}
 
     @cached_property
+    def _defines(self) -> Mapping[str, str]:
+        return choose_components(self.recipe, self.tree, self.host, self._families, []).defines
+
+    @cached_property
     def _configured(self) -> Configuration:
-        choice = choose_components(self.recipe, self.tree, self.host, self._families, [])
-        return configure(self.tree, self.host, choice.defines)
+        return configure(self.tree, self.host, self._defines)
+
+    @cached_property
+    def _without_gpus(self) -> list[str]:
+        return projects_without_gpus(self.tree, self.host, self._defines)
 
 
 def _all_hold(probes: Iterable[FileProbe], read: Reader) -> bool:

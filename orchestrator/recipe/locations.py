@@ -12,6 +12,7 @@ from orchestrator.system.shipped import shipped_folder
 from orchestrator.system.suggestions import closest, did_you_mean
 
 PATCH_MANIFEST = "patch.yaml"
+CONFIGURE_CHECK = "configure-check"
 
 _SCHEMES = ("https", "http", "ssh", "git", "file")
 _REPOSITORY_HINT = "Give a URL such as https://github.com/ROCm/TheRock.git, or a folder."
@@ -50,8 +51,8 @@ def shipped_faults() -> dict[str, Path]:
 
 
 def fault_id(text: str) -> str:
-    """Check that rock knows a fault of this id."""
-    if text not in (known := shipped_faults()):
+    """Check that rock knows a fault, or a check that can be turned off, of this id."""
+    if text not in (known := [*shipped_faults(), CONFIGURE_CHECK]):
         raise BadValueError(
             f"rock knows no fix {shown(text)}",
             f"Did you mean {guess}?"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from orchestrator.errors import BuildError
+from orchestrator.recipe.locations import CONFIGURE_CHECK
 from orchestrator.stages.ccache import ccache_environment, launcher_defines
 from orchestrator.stages.compiler_reuse import compiler_folders, reuse_compiler
 from orchestrator.stages.downloads import seed_downloads
@@ -13,11 +15,14 @@ from orchestrator.stages.model import Call, Context, Outputs, Run, Stage, Word
 from orchestrator.stages.setup import Setup
 from orchestrator.system.files import remove
 from orchestrator.therock.build_folder import clear_results, discard, project_folders, reconfigure
+from orchestrator.therock.configure_result import differences
 from orchestrator.therock.options import declares
+from orchestrator.therock.project_gpus import narrowed_test_targets
 
 # Under the jobserver the one job limit holds however many sub-projects run, so their serial
 # stretches may as well overlap. Without it, each has a limit of its own.
 _PROJECTS_AT_ONCE = {True: "64", False: "2"}
+_SHOWN = 5
 
 
 def cmake_defines(setup: Setup) -> dict[str, str]:
@@ -28,10 +33,8 @@ def cmake_defines(setup: Setup) -> dict[str, str]:
         "THEROCK_AMDGPU_DIST_BUNDLE_NAME": selection.bundle,
         "BUILD_TESTING": "ON" if setup.recipe.components.tests else "OFF",
         **selection.feature_defines,
+        **narrowed_test_targets(setup.tree, (*selection.targets, *selection.added_test_gpus)),
     }
-    if declares(setup.tree, "THEROCK_TEST_AMDGPU_TARGETS"):
-        # The default is every GPU, and some libraries are compiled for that list.
-        defines["THEROCK_TEST_AMDGPU_TARGETS"] = ";".join(selection.targets)
     if declares(setup.tree, "THEROCK_BACKGROUND_BUILD_JOBS"):
         own_ninja = not setup.standalone and "CMAKE_MAKE_PROGRAM" not in setup.recipe.cmake.defines
         defines["THEROCK_BACKGROUND_BUILD_JOBS"] = _PROJECTS_AT_ONCE[own_ninja]
@@ -59,6 +62,7 @@ def plan_configure(setup: Setup) -> Stage:
             "Python or the list of tools": str(setup.tools),
             "the use of ccache": setup.ccache,
             "the workspace's location": str(workspace.root),
+            **({"the GPUs added for tests": added} if (added := selection.added_test_gpus) else {}),
         },
         needs=("patch",),
         actions=(
@@ -66,6 +70,7 @@ def plan_configure(setup: Setup) -> Stage:
             Call("put the third-party archives in place", partial(seed_downloads, setup)),
             Call("reuse the compiler, if the cache has it", partial(reuse_compiler, setup)),
             Run(argv, workspace.source),
+            Call("compare CMake's result with the plan", partial(_compare_with_plan, setup)),
         ),
         outputs=Outputs(
             present=(workspace.build / "build.ninja", workspace.build / "CMakeCache.txt")
@@ -74,6 +79,28 @@ def plan_configure(setup: Setup) -> Stage:
         env=ccache_environment(setup),
         path=(setup.tools_bin,),
         folder=workspace.build,
+    )
+
+
+def _compare_with_plan(setup: Setup, context: Context) -> None:
+    """Stop if CMake decided on another build than the one that was fetched for and promised."""
+    found = differences(setup.tree, setup.host, cmake_defines(setup), setup.workspace.build)
+    if not found:
+        return
+    for difference in found:
+        context.note(difference)
+    more = f"; and {len(found) - _SHOWN} more in the log" if found[_SHOWN:] else ""
+    message = f"CMake configured another build than rock planned: {'; '.join(found[:_SHOWN])}{more}"
+    if not setup.recipe.fixes.get(CONFIGURE_CHECK, True):
+        context.warn(message)
+        return
+    raise BuildError(
+        message,
+        "If you edited TheRock's CMake files, list the edit under patches, where planning sees it. "
+        "Otherwise name the components under components.enable or components.disable. "
+        f"To build what CMake configured, set fixes.{CONFIGURE_CHECK} to false.",
+        kind="plan-mismatch",
+        log=setup.workspace.log("configure"),
     )
 
 

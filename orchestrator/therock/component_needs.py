@@ -18,7 +18,14 @@ from orchestrator.therock.configuration import (
     survey,
 )
 from orchestrator.therock.features import ENABLE, enabled_features, read_features
+from orchestrator.therock.options import is_split
 from orchestrator.therock.packaging import PACKAGER
+from orchestrator.therock.project_gpus import (
+    chosen_gpus,
+    configure_narrowed,
+    gpus_with_kernels,
+    skipped_projects,
+)
 from orchestrator.therock.python_source import outcome_on, parse_script, strings_in
 from orchestrator.therock.pytorch import preloaded_libraries
 from orchestrator.therock.tree import Tree
@@ -36,6 +43,7 @@ _PROJECT_OF_LIBRARY = {
     "roctracer64": "roctracer",
     "roctx64": "roctracer",
 }
+_DEPENDENCIES = ("BUILD_DEPS", "RUNTIME_DEPS", "SUBPROJECT_DEPS")
 # PyTorch compiles against these, so they are in no list of libraries to load.
 _TORCH_HEADERS = ("rocprim", "hipcub", "rocthrust")
 
@@ -51,10 +59,13 @@ def unmet_needs(
             "Set components.all to true, or list some in components.enable, such as blas.",
         )
         return
-    yield from _missing_dependencies(recipe.position("components"), tree, host, chosen)
+    if not recipe.sdk.prebuilt:
+        yield from _missing_dependencies(recipe.position("components"), tree, host, chosen)
+        yield from _skipped_dependencies(recipe.position("gpus.families"), tree, host, defines)
     if recipe.pytorch is not None:
         yield from _torch_needs(recipe.position("pytorch"), tree, host, chosen)
-    if recipe.sdk.wheels:
+    if recipe.sdk.wheels and not recipe.sdk.prebuilt:
+        yield from _nothing_to_package(recipe.position("sdk.wheels"), tree, host, defines)
         yield from _packager_needs(recipe.position("sdk.wheels"), tree, host, chosen)
 
 
@@ -96,7 +107,7 @@ def _missing_dependencies(
     absent = survey(tree, host).names(PROJECT) - chosen.build_targets
     users: dict[tuple[str, ...], dict[str, str]] = {}
     for each in chosen.declarations[PROJECT] + chosen.declarations[ARTIFACT]:
-        for name in absent.intersection(each.all("BUILD_DEPS", "RUNTIME_DEPS", "SUBPROJECT_DEPS")):
+        for name in absent.intersection(each.all(*_DEPENDENCIES)):
             if switches := _switches_for(PROJECT, [name], tree, host, chosen):
                 users.setdefault(tuple(switches), {}).setdefault(name, each.name)
     for missing, needs in users.items():
@@ -106,6 +117,29 @@ def _missing_dependencies(
             f"{tree.label} cannot configure these components: {needs[name]} needs {name}",
             f"{_cure(list(missing))}. TheRock does not do that by itself.",
         )
+
+
+def _skipped_dependencies(
+    position: Position, tree: Tree, host: Host, defines: Mapping[str, str]
+) -> Iterator[Problem]:
+    """A project can depend on one that TheRock does not declare for these GPUs."""
+    chosen = configure(tree, host, defines)
+    skipped = skipped_projects(tree, host, defines) - chosen.build_targets
+    skipped -= survey(tree, host).guessed(PROJECT)
+    features = enabled_features(chosen)
+    reported: set[tuple[str, ...]] = set()
+    for each in chosen.declarations[PROJECT] + chosen.declarations[ARTIFACT]:
+        missing = sorted(skipped.intersection(each.all(*_DEPENDENCIES)))
+        if missing and not each.guessed and each.guards not in reported:
+            reported.add(each.guards)
+            owners = [name for name in _short(each.guards) if name in features]
+            cure = f"Add {owners[-1]} to components.disable" if owners else "Choose other GPUs"
+            yield Problem(
+                position,
+                f"{tree.label} cannot configure for these GPUs: {each.name} needs {missing[0]}, "
+                "which TheRock skips for them",
+                f"{cure}, or use another commit.",
+            )
 
 
 def _torch_needs(
@@ -129,18 +163,31 @@ def _torch_needs(
         )
 
 
-def _packager_needs(
-    position: Position, tree: Tree, host: Host, chosen: Configuration
+def _nothing_to_package(
+    position: Position, tree: Tree, host: Host, defines: Mapping[str, str]
 ) -> Iterator[Problem]:
+    """The packager learns of the GPUs from the artifacts' names, and fails if none names one."""
+    chosen = configure_narrowed(tree, host, defines)
     artifacts = chosen.declarations[ARTIFACT]
-    if artifacts and all("TARGET_NEUTRAL" in each.given for each in artifacts):
+    if is_split(chosen) and (covered := gpus_with_kernels(tree, chosen)) is not None:
+        bare = [gpu for gpu in chosen_gpus(chosen) if gpu not in covered]
+        cause = f"none has device code for {', '.join(bare)}" if bare else ""
+    else:
+        neutral = artifacts and all("TARGET_NEUTRAL" in each.given for each in artifacts)
+        cause = "none is built for a particular GPU" if neutral else ""
+    if cause:
         usable = [name for name in ("RAND", "BLAS") if name in read_features(tree, host)]
         yield Problem(
             position,
-            "TheRock cannot make wheels of these components: none is built for a particular GPU",
+            f"TheRock cannot make wheels of these components: {cause}",
             f"Enable a GPU library{f' such as {usable[0]}' if usable else ''}, "
             "or set sdk.wheels to false.",
         )
+
+
+def _packager_needs(
+    position: Position, tree: Tree, host: Host, chosen: Configuration
+) -> Iterator[Problem]:
     profilers = _required_profilers(tree, host)
     if profilers and not profilers & chosen.names(ARTIFACT):
         switches = _switches_for(ARTIFACT, profilers, tree, host, chosen)

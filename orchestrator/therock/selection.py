@@ -8,10 +8,11 @@ from orchestrator.recipe.model import Recipe
 from orchestrator.system.host import Host
 from orchestrator.therock.component_choice import choose_components
 from orchestrator.therock.component_needs import unmet_needs
-from orchestrator.therock.configuration import FAMILIES, PROJECT, configure
+from orchestrator.therock.configuration import PROJECT, configure
 from orchestrator.therock.features import enabled_features
 from orchestrator.therock.gpu_choice import choose_families
 from orchestrator.therock.options import is_split
+from orchestrator.therock.project_gpus import TEST_TARGETS, added_test_gpus, skipped_projects
 from orchestrator.therock.targets import family_members, read_targets
 from orchestrator.therock.tree import Tree
 
@@ -33,6 +34,8 @@ class Selection:
     warnings: tuple[str, ...]
     split: bool
     probed_defines: Mapping[str, str]
+    added_test_gpus: tuple[str, ...] = ()
+    """Test targets beyond `targets`, for the projects that support none of those."""
 
 
 def select(recipe: Recipe, tree: Tree, host: Host) -> Selection:
@@ -48,14 +51,14 @@ def select(recipe: Recipe, tree: Tree, host: Host) -> Selection:
         raise RecipeError(problems)
 
     configuration = configure(tree, host, components.defines)
-    any_gpu = {name: value for name, value in components.defines.items() if name != FAMILIES}
-    skipped = configure(tree, host, any_gpu).names(PROJECT) - configuration.names(PROJECT)
+    skipped = skipped_projects(tree, host, components.defines)
     members, projects = family_members(known), configuration.names(PROJECT) | skipped
     targets = tuple(sorted({target for family in families for target in members[family]}))
     exclusions = {
         target: tuple(name for name in known[target].excluded_projects if name in projects)
         for target in targets
     }
+    added = added_test_gpus(tree, host, components.defines)
     return Selection(
         families=families,
         targets=targets,
@@ -63,9 +66,15 @@ def select(recipe: Recipe, tree: Tree, host: Host) -> Selection:
         features=enabled_features(configuration),
         feature_defines=components.switches,
         exclusions=exclusions,
-        warnings=(*_exclusion_warnings(exclusions, skipped), *components.warnings),
+        warnings=(
+            *_exclusion_warnings(exclusions, skipped),
+            *_addition_warnings(added),
+            *components.warnings,
+            *_skip_warnings(tree, configuration.skipped),
+        ),
         split=is_split(configuration),
         probed_defines=components.defines,
+        added_test_gpus=tuple(dict.fromkeys(added.values())),
     )
 
 
@@ -77,3 +86,18 @@ def _exclusion_warnings(
         targets = [gpu for gpu, names in exclusions.items() if project in skipped.union(names)]
         why = ": TheRock skips it with this choice of GPUs" if project in skipped else ""
         yield f"{project} will have no code for {', '.join(targets)}{why}"
+
+
+def _addition_warnings(added: Mapping[str, str]) -> Iterator[str]:
+    for gpu in dict.fromkeys(added.values()):
+        projects = ", ".join(project for project in added if added[project] == gpu)
+        yield f"{projects} would be left with no GPU, so {gpu} is added to {TEST_TARGETS}"
+
+
+def _skip_warnings(tree: Tree, commands: tuple[str, ...]) -> Iterator[str]:
+    if commands:
+        more = f" and {len(commands) - 1} more" if commands[1:] else ""
+        yield (
+            f"rock cannot evaluate {commands[0]}{more} at {tree.label}, so the plan may be wrong; "
+            "the configure stage compares it with CMake's result"
+        )

@@ -1,9 +1,14 @@
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from orchestrator.engine.observe import observe
+from orchestrator.engine.request import read_request
+from orchestrator.stages.configure import plan_configure
+from orchestrator.system.settings import load_settings
 from tests.powershell import syntax_problems
 from tests.sites import SMALL
 
@@ -30,11 +35,52 @@ def test_a_windows_plan(rock):
 
 
 def test_test_targets_are_narrowed_where_they_default_to_every_gpu(rock):
-    narrowed = "-DTHEROCK_TEST_AMDGPU_TARGETS=gfx1103"
+    narrowed = "-DTHEROCK_TEST_AMDGPU_TARGETS=gfx1030"
     for commit, expected in (("classic", False), ("split", True)):
-        changes = ("--set", f"therock.commit={commit}", "--set", "gpus.families=gfx1103")
+        changes = ("--set", f"therock.commit={commit}", "--set", "gpus.families=gfx1030")
         plan = rock("plan", "demo", *changes, "--json").json
         assert (narrowed in commands(plan, "configure")[0]) is expected
+
+
+LAPTOP = ("--host", "linux", "--set", "therock.commit=split", "--set", "gpus.families=gfx1103")
+
+
+def test_rccl_is_never_left_without_a_gpu(rock):
+    plan = rock("plan", "demo", *LAPTOP, "--json").json
+    (define,) = [word for word in commands(plan, "configure")[0] if "TEST_AMDGPU_TARGETS" in word]
+    own, added = define.partition("=")[2].split(";")
+    assert own == "gfx1103"
+    targets = rock("targets", "demo", *LAPTOP[2:], "--json").json["targets"]
+    assert "rccl" not in targets[added]["excluded_projects"]
+    assert any(f"rccl would be left with no GPU, so {added} " in w for w in plan["warnings"])
+
+    emptied = (*LAPTOP, "--set", "cmake.defines.THEROCK_TEST_AMDGPU_TARGETS=gfx1103")
+    refused = rock("plan", "demo", *emptied)
+    assert refused.code == 2
+    assert "Remove THEROCK_TEST_AMDGPU_TARGETS" in " ".join(refused.err.split())
+    assert rock("plan", "demo", *emptied, "--set", "fixes.rccl-without-gpus=false").code == 0
+
+
+def test_a_workspace_whose_rccl_had_no_gpu_is_configured_again():
+    overrides = ("therock.commit=split", "gpus.families=gfx1103")
+    setup = observe(read_request("demo", overrides, load_settings()), host="linux")
+    released = replace(setup, selection=replace(setup.selection, added_test_gpus=()))
+    assert plan_configure(setup).inputs != plan_configure(released).inputs
+
+
+def test_a_configure_that_differs_from_the_plan_stops_before_the_compile(site):
+    site.write(SMALL)
+    site.build("--until", "patch")
+    top = site.workspace / "src/CMakeLists.txt"
+    top.write_text('set(THEROCK_ENABLE_FFT ON CACHE BOOL "")\n' + top.read_text())
+    error = site.build(code=6).json["error"]
+    assert error["kind"] == "plan-mismatch"
+    assert "THEROCK_ENABLE_FFT is on, not off" in error["message"]
+    assert "fixes.configure-check" in error["hint"]
+    assert site.compiled() == set()
+    ran = site.build("--until", "configure", "--set", "fixes.configure-check=false")
+    assert ran.ran == ["configure"]
+    assert "THEROCK_ENABLE_FFT is on, not off" in ran.out + ran.err
 
 
 def test_targets_answers_even_for_a_mistyped_family(rock):

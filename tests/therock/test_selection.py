@@ -3,7 +3,8 @@ import pytest
 from orchestrator.errors import Position, RecipeError
 from orchestrator.recipe.model import CMake, Components, Gpus, PyTorch, Recipe, Sdk, TheRock
 from orchestrator.therock.selection import select
-from tests.therock.trees import CLASSIC, TOPOLOGY, edited, write_tree
+from orchestrator.therock.targets import TARGETS_FILE
+from tests.therock.trees import CLASSIC, SPLIT, TOPOLOGY, edited, real_configure, write_tree
 
 POSITIONS = {
     key: Position("rig.yaml", line, 5)
@@ -168,3 +169,63 @@ def test_wheels_need_a_profiler_only_where_the_packager_demands_one(choose, refu
         TOPOLOGY, "build_tools/build_python_packages.py", "raise RuntimeError", "print"
     )
     assert choose(lenient, all=False, enable=("rand",)).split
+
+
+NEEDS_CK = edited(
+    CLASSIC, "math/CMakeLists.txt", "hipBLASLt hipRAND", "hipRAND BUILD_DEPS composable_kernel"
+)
+
+
+def test_a_dependency_that_is_skipped_for_the_gpus_is_refused_as_cmake_would(
+    choose, refusal, tmp_path
+):
+    files = NEEDS_CK
+    text = refusal(files, families=("gfx1035",))
+    assert "MIOpen needs composable_kernel, which TheRock skips for them" in text
+    assert text.count("Add MIOPEN to components.disable") == 1
+    tree = write_tree(tmp_path / "tree", files)
+    with pytest.raises(AssertionError, match="non-existent target"):
+        real_configure(tree, tmp_path / "refused", {"THEROCK_AMDGPU_FAMILIES": "gfx1035"})
+    for number, fine in enumerate([{"disable": ("miopen",)}, {"families": ("gfx1030",)}]):
+        chosen = choose(files, **{"families": ("gfx1035",), **fine})
+        real_configure(tree, tmp_path / str(number), chosen.probed_defines)
+    assert choose(files, families=("gfx1035",), sdk=Sdk(prebuilt="multi-arch")).features
+
+
+def test_a_dependency_that_only_a_real_run_can_decide_is_not_refused(choose):
+    files = edited(NEEDS_CK, "math/CMakeLists.txt", "FAMILIES)", "FAMILIES OR DEFINED ENV{ANYWAY})")
+    assert "MIOPEN" in choose(files, families=("gfx1035",)).features
+
+
+def test_a_project_on_the_test_targets_is_given_one_gpu_that_it_supports(choose):
+    def added(*families, files=SPLIT, **more):
+        return choose(files, families=families, sdk=Sdk(wheels=False), **more).added_test_gpus
+
+    assert added("gfx1103") == ("gfx90a",)
+    excluded = edited(SPLIT, TARGETS_FILE, "dcgpu-all)", "dcgpu-all EXCLUDE_TARGET_PROJECTS rccl)")
+    assert added("gfx1103", files=excluded) == ("gfx1035",)
+    assert added("gfx1103", "gfx1030") == ()
+    assert added("gfx1103", disable=("rccl",)) == ()
+    assert added("gfx1103", defines={"THEROCK_TEST_AMDGPU_TARGETS": "gfx1030"}) == ()
+    own = "rccl DEFAULT_GPU_TARGETS gfx90a USE_TEST"
+    assert added("gfx1103", files=edited(SPLIT, "math/CMakeLists.txt", "rccl USE_TEST", own)) == ()
+    assert added("gfx1103", files=CLASSIC) == ()
+
+
+def test_split_wheels_need_device_code_for_each_gpu(choose, refusal):
+    def only(name, **more):
+        return {"all": False, "enable": (name, "rocprofiler_compute"), **more}
+
+    assert choose(SPLIT, **only("rccl")).split
+    assert "none has device code for gfx1030" in refusal(SPLIT, **only("headers"))
+    both = only("rccl", families=("gfx1030", "gfx1103"))
+    assert "none has device code for gfx1103\n" in refusal(SPLIT, **both)
+    unsplit = {"defines": {"THEROCK_FLAG_KPACK_SPLIT_ARTIFACTS": "OFF"}}
+    assert "none is built for a particular GPU" in refusal(SPLIT, **only("rccl", **unsplit))
+    assert not choose(SPLIT, **only("headers", **unsplit)).split
+
+
+def test_commands_that_cannot_be_evaluated_make_one_warning(choose):
+    files = edited(CLASSIC, "CMakeLists.txt", "convenience(dist)", "site_name(a)\nsite_name(b)")
+    (warning,) = choose(files, families=("gfx90a",)).warnings
+    assert warning.startswith("rock cannot evaluate site_name(a) in CMakeLists.txt and 1 more")

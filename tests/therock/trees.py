@@ -10,6 +10,12 @@ TARGETS = """
     # therock_add_amdgpu_target(gfx000 "Only a comment" FAMILY never (really))
     function(therock_add_amdgpu_target gpu product)
       cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "FAMILY;EXCLUDE_TARGET_PROJECTS")
+      foreach(family ${gpu} ${ARG_FAMILY})
+        set_property(GLOBAL APPEND PROPERTY members_${family} ${gpu})
+      endforeach()
+      foreach(project ${ARG_EXCLUDE_TARGET_PROJECTS})
+        set_property(GLOBAL APPEND PROPERTY excluded_${project} ${gpu})
+      endforeach()
     endfunction()
     therock_add_amdgpu_target(gfx90a "MI210/250 (CDNA)" FAMILY dcgpu-all)
     therock_add_amdgpu_target(gfx1030 "RX 6800 / XT" FAMILY dgpu-all gfx103X-dgpu
@@ -50,10 +56,19 @@ FUNCTIONS = """
       endforeach()
     endmacro()
     function(therock_cmake_subproject_declare name)
-      cmake_parse_arguments(PARSE_ARGV 1 P "BACKGROUND_BUILD"
+      cmake_parse_arguments(PARSE_ARGV 1 P "BACKGROUND_BUILD;USE_TEST_AMDGPU_TARGETS"
         "EXTERNAL_SOURCE_DIR;BINARY_DIR;COMPILER_TOOLCHAIN;LOGICAL_TARGET_NAME"
-        "BUILD_DEPS;RUNTIME_DEPS;CMAKE_ARGS")
+        "BUILD_DEPS;RUNTIME_DEPS;CMAKE_ARGS;DEFAULT_GPU_TARGETS")
       add_custom_target(${name})
+      foreach(dependency ${P_BUILD_DEPS})
+        get_target_property(kind ${dependency} TYPE)
+      endforeach()
+      get_property(excluded GLOBAL PROPERTY excluded_${name})
+      list(REMOVE_ITEM THEROCK_AMDGPU_TARGETS ${excluded})
+      if(IS_ABSOLUTE "${P_BINARY_DIR}")
+        file(WRITE "${P_BINARY_DIR}/_toolchain.cmake"
+          "set(GPU_TARGETS ${THEROCK_AMDGPU_TARGETS} CACHE STRING \\"\\" FORCE)")
+      endif()
       message(STATUS "project ${name}")
     endfunction()
     function(therock_subproject_fetch name)
@@ -75,6 +90,10 @@ _TOP = """
     include(CMakeDependentOption)
     include(functions)
     include(therock_amdgpu_targets)
+    foreach(family ${THEROCK_AMDGPU_FAMILIES})
+      get_property(members GLOBAL PROPERTY members_${family})
+      list(APPEND THEROCK_AMDGPU_TARGETS ${members})
+    endforeach()
     convenience(dist)
     set(THEROCK_BACKGROUND_BUILD_JOBS 0 CACHE STRING "")
     set(THEROCK_LIBRARIES_SOURCE_DIR "${THEROCK_SOURCE_DIR}/libraries" CACHE STRING "")
@@ -246,6 +265,36 @@ TOPOLOGY = {
     "CMakeLists.txt": _TOP.replace("@FEATURES@", _GENERATED),
     "BUILD_TOPOLOGY.toml": _TOPOLOGY,
     "build_tools/build_python_packages.py": _PACKAGER,
+}
+
+# RCCL as in the split shape: compiled for the test targets, and split although it is "neutral".
+SPLIT = {
+    **TOPOLOGY,
+    "BUILD_TOPOLOGY.toml": _TOPOLOGY
+    + """
+    [artifacts.rccl]
+    artifact_group = "math-libs"
+    type = "target-specific"
+    [artifacts.headers]
+    artifact_group = "math-libs"
+    type = "target-specific"
+    """,
+    "math/CMakeLists.txt": """
+        if(THEROCK_ENABLE_RCCL)
+          therock_cmake_subproject_declare(rccl USE_TEST_AMDGPU_TARGETS EXTERNAL_SOURCE_DIR rccl)
+          therock_provide_artifact(rccl TARGET_NEUTRAL DESCRIPTOR rccl.toml SUBPROJECT_DEPS rccl)
+        endif()
+        if(THEROCK_ENABLE_HEADERS)
+          therock_cmake_subproject_declare(headers EXTERNAL_SOURCE_DIR headers)
+          therock_provide_artifact(headers DESCRIPTOR headers.toml SUBPROJECT_DEPS headers)
+        endif()
+    """,
+    "math/rccl.toml": '[components.lib."math/rccl/stage"]',
+    "math/headers.toml": """
+        [components.dev."math/headers/stage"]
+        [components.lib."math/headers/stage"]
+        optional = true
+    """,
 }
 
 
