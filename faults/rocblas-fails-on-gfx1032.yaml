@@ -1,7 +1,5 @@
 format: 1
-why: >
-  rocBLAS builds for gfx1032 (the RX 6600), but fails its own tests on that GPU. gfx1030 is
-  not affected.
+why: rocBLAS does not work on gfx1032 (the RX 6600) yet. gfx1030 is not affected.
 stops: false
 when:
   gpus: [gfx1032]

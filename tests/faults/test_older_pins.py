@@ -11,7 +11,7 @@ import pytest
 
 from orchestrator.faults.catalog import known_faults
 from orchestrator.patching.preview import patched_files
-from tests.sites import commit_edit, fork_miniature
+from tests.sites import Site, commit_edit, fork_miniature
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="these faults are Linux's")
 cured_or_not = pytest.mark.parametrize("cured", [False, True])
@@ -57,9 +57,9 @@ def test_a_fault_of_one_distribution_stays_out_of_other_plans(
     assert strikes()
 
 
-def test_an_old_tensile_is_refused_or_warned_of_only_for_the_gpus_that_it_fails(site, rock):
+def test_an_old_tensile_is_refused_or_warned_of_only_for_the_gpus_that_it_fails(tmp_path, rock):
     refused, warned = "tensile-lacks-rdna2-igpus", "rocblas-fails-on-gfx1032"
-    fork, marker = fork_miniature(site), fault(refused).when.files[0]
+    fork, marker = fork_miniature(Site(tmp_path / "site")), fault(refused).when.files[0]
     (fork / marker.file).parent.mkdir(parents=True, exist_ok=True)
     commit_edit(fork, marker.file, "", marker.contains)
     card = "therock_add_amdgpu_target(gfx1030 "
