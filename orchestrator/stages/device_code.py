@@ -107,8 +107,8 @@ def _failure(coverage: "Coverage", by_recipe: Sequence[str]) -> VerifyError:
         entries = [entry for entry in by_recipe if entry in coverage.accepted_gaps]
         line = json.dumps([*entries, *coverage.acceptable_gaps], ensure_ascii=False)
         cure = (
-            "To do without that code, put this line in the recipe and build again. "
-            f"Nothing is compiled again.\nverify: {{accept_gaps: {line}}}"
+            "To do without that code, put this line in the recipe, in place of any `verify` "
+            f"that it has, and build again. Nothing is compiled again.\nverify: {{accept_gaps: {line}}}"
         )
     return VerifyError(
         "the build lacks GPU code:\n  " + "\n  ".join(shown),
