@@ -108,7 +108,8 @@ def _failure(coverage: "Coverage", by_recipe: Sequence[str]) -> VerifyError:
         line = json.dumps([*entries, *coverage.acceptable_gaps], ensure_ascii=False)
         cure = (
             "To do without that code, put this line in the recipe, in place of any `verify` "
-            f"that it has, and build again. Nothing is compiled again.\nverify: {{accept_gaps: {line}}}"
+            "that it has, and build again. Nothing is compiled again.\n"
+            f"verify: {{accept_gaps: {line}}}"
         )
     return VerifyError(
         "the build lacks GPU code:\n  " + "\n  ".join(shown),
