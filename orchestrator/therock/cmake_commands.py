@@ -11,7 +11,7 @@ from orchestrator.therock.cmake_values import VALUE_COMMANDS
 # Commands that change no variable, and so cannot steer the run.
 _INERT = (
     *("add_compile_definitions", "add_compile_options", "add_custom_command", "add_test"),
-    *("add_definitions", "add_link_options", "cmake_minimum_required", "cmake_policy"),
+    *("add_definitions", "add_link_options", "cmake_minimum_required"),
     *("configure_file", "configure_package_config_file", "enable_testing", "include_directories"),
     *("install", "link_directories", "make_directory", "mark_as_advanced", "message"),
     *("set_tests_properties", "target_compile_definitions", "target_compile_features"),
@@ -98,10 +98,14 @@ def _parse_arguments(run: Interpreter, words: list[str]) -> None:
     for name in split_list(singles) + split_list(lists):
         run.assign(f"{prefix}_{name}", ";".join(found.get(name, [])) or None)
     run.assign(f"{prefix}_UNPARSED_ARGUMENTS", ";".join(found[""]) or None)
+    bare = [name for name in split_list(singles) + split_list(lists) if found.get(name) == []]
+    run.assign(f"{prefix}_KEYWORDS_MISSING_VALUES", ";".join(sorted(bare)) or None)
 
 
 def _set_property(run: Interpreter, words: list[str]) -> None:
     at = words.index("PROPERTY")
+    if words[0] == "CACHE" and words[at + 1] == "VALUE":
+        raise ValueError(words)
     owners = [word for word in words[1:at] if word not in ("APPEND", "APPEND_STRING")]
     for owner in owners or [""]:
         key, values = (f"{words[0]} {owner}", words[at + 1]), words[at + 2 :]
@@ -117,7 +121,7 @@ def _set_property(run: Interpreter, words: list[str]) -> None:
 def _get_property(run: Interpreter, words: list[str]) -> None:
     at = words.index("PROPERTY")
     value = run.properties.get((f"{words[1]} {''.join(words[2:at])}", words[at + 1]))
-    if value is None and words[1] != "GLOBAL":
+    if words[1] == "DIRECTORY" or (value is None and words[1] != "GLOBAL"):
         # CMake, and the functions that are only listened to, set many themselves.
         run.guess_result()
     run.assign(words[0], str(int(value is not None)) if words[at + 2 :] == ["SET"] else value)
@@ -139,6 +143,7 @@ def _include(run: Interpreter, words: list[str]) -> None:
     modules = [f"{folder}/{name}.cmake" for folder in split_list(run.value("CMAKE_MODULE_PATH"))]
     candidates = [name] if name.endswith(".cmake") else [*modules, name]
     found = any(run.run_file(run.absolute(path)) for path in candidates)
+    run.guess(*by_keyword(words, ["RESULT_VARIABLE"]).get("RESULT_VARIABLE", [])[:1])
     if not found and name == "CTest":
         _option(run, ["BUILD_TESTING", "", "ON"])
     elif not found and name not in _MODULES and "OPTIONAL" not in words:
@@ -180,12 +185,13 @@ def _find_package(run: Interpreter, words: list[str]) -> None:
     run.guess_result()
     run.assign(f"{words[0]}_FOUND", "TRUE")
     run.assign(f"{words[0]}_EXECUTABLE", f"/host/{words[0]}")
+    run.guess(f"{words[0]}_VERSION")
 
 
 def _file(run: Interpreter, words: list[str]) -> None:
-    if words[0] == "READ":
+    if words[0] == "READ" and not words[3:]:
         run.assign(words[2], run.read(words[1]) or "")
-    elif words[0] == "STRINGS":
+    elif words[0] == "STRINGS" and words[3::2] in ([], ["REGEX"]):
         lines = (run.read(words[1]) or "").splitlines()
         pattern = by_keyword(words[3:], ["REGEX"]).get("REGEX", [""])[0]
         run.assign(words[2], ";".join(line for line in lines if line and re.search(pattern, line)))
@@ -212,6 +218,7 @@ COMMANDS: dict[str, Handler] = {
     "find_program": _find_program,
     "find_package": _find_package,
     "file": _file,
+    "cmake_policy": lambda run, words: run.guess(*words[2:]) if words[0] == "GET" else None,
     "processorcount": lambda run, words: run.guess(words[0]),
     "set_target_properties": _set_target_properties,
     "get_target_property": _get_target_property,

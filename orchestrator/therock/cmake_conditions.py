@@ -108,8 +108,10 @@ def _compare(left: Word, comparison: Word, right: Word, *, facts: Facts) -> bool
         return facts.search(right.text, one)
     if how == "IN_LIST":
         return one in split_list(facts.get(right.text) or "")
-    if how in ("PATH_EQUAL", "IS_NEWER_THAN"):
-        return how == "IS_NEWER_THAN" or one == other
+    if how == "IS_NEWER_THAN":
+        return facts.test(how, one)
+    if how == "PATH_EQUAL":
+        return one == other
     if how.startswith("STR"):
         sign = (one > other) - (one < other)
     elif how.startswith("VERSION_"):

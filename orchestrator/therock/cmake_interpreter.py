@@ -37,6 +37,7 @@ _DEEPEST = 60
 _NOT_UNDERSTOOD = (ArithmeticError, LookupError, SyntaxError, ValueError, re.error)
 # A variable is marked as unknown under this prefix, so that the mark shares its scope.
 _UNKNOWN = "?"
+_SET_BY_CMAKE = re.compile(r"CMAKE_(?!MATCH_|MODULE_PATH|CURRENT_LIST_(FILE|DIR))|PROJECT_")
 _SETTERS = ("set", "unset", "option", "list", "string", "math")
 
 
@@ -84,7 +85,8 @@ class Interpreter:
         return self._cached(name) if found is None else found
 
     def _cached(self, name: str) -> str | None:
-        self._read_unknown |= name in self._unknown_cache
+        missing = name not in self.cache and _SET_BY_CMAKE.match(name) is not None
+        self._read_unknown |= missing or name in self._unknown_cache
         return self.cache.get(name)
 
     def store(self, name: str, value: str) -> None:
@@ -139,9 +141,9 @@ class Interpreter:
         return bool(inside)
 
     def test(self, check: str, subject: str) -> bool:
-        if check in ("IS_SYMLINK", "TEST") or subject.startswith("ENV{"):
+        if check in ("IS_SYMLINK", "IS_NEWER_THAN", "TEST") or subject.startswith("ENV{"):
             self.guess_result()
-            return False
+            return check == "IS_NEWER_THAN"
         if check == "DEFINED":
             if subject.startswith("CACHE{"):
                 return subject[6:-1] in self.cache
@@ -155,6 +157,7 @@ class Interpreter:
             path = self.tree.folder / relative
             return path.is_dir() or (check == "EXISTS" and path.is_file())
         if check == "COMMAND":
+            self._read_unknown |= subject.lower() not in self.functions
             return subject.lower() in self.functions
         if check == "TARGET":
             return subject in self.build_targets

@@ -31,6 +31,7 @@ ARTIFACT = "therock_provide_artifact"
 EDGE = "add_dependencies"
 
 FAMILIES = "THEROCK_AMDGPU_FAMILIES"
+PROCESSOR = "CMAKE_SYSTEM_PROCESSOR"
 # Some projects are skipped for GPUs that they lack code for. With this one, none is.
 _BEST_SUPPORTED_GPU = "gfx942"
 
@@ -52,10 +53,6 @@ _RULE_WRITERS = (
     "therock_test_validate_shared_lib",
     "therock_emit_consumer_graph",
     "therock_report_features",
-)
-_HOST_VARIABLES = (
-    *("CMAKE_VERSION", "MSVC_VERSION", "Python3_VERSION"),
-    *("CMAKE_C_COMPILER_VERSION", "CMAKE_CXX_COMPILER_VERSION"),
 )
 _PLATFORMS: dict[Host, dict[str, str]] = {
     "linux": {
@@ -175,6 +172,8 @@ def _evaluate(
     found = Configuration()
     run = _interpreter(tree, found, every_branch=every_branch)
     run.scopes[0].update(_PLATFORMS[host])
+    if PROCESSOR in defines:
+        run.assign(PROCESSOR, defines[PROCESSOR])
     run.cache.update({FAMILIES: _BEST_SUPPORTED_GPU} | defines)
     try:
         enter_folder(run, SOURCE, BUILD)
@@ -196,7 +195,7 @@ def _interpreter(tree: Tree, found: Configuration, *, every_branch: bool) -> Int
         handlers[function] = partial(_declare, function, declarations)
     run = Interpreter(tree, handlers, every_branch=every_branch)
     run.scopes[0].update(START_VARIABLES)
-    run.guess(*_HOST_VARIABLES)
+    run.guess("MSVC_VERSION")
     return run
 
 

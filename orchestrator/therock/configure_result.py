@@ -1,12 +1,13 @@
 """Compares what a real configure run left in the build folder with what was predicted."""
 
+import platform
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from orchestrator.system.host import Host
 from orchestrator.therock.cmake_language import is_on
-from orchestrator.therock.configuration import PROJECT, Configuration, configure, survey
+from orchestrator.therock.configuration import PROCESSOR, PROJECT, Configuration, configure, survey
 from orchestrator.therock.project_gpus import project_gpus
 from orchestrator.therock.projects import projects_of
 from orchestrator.therock.tree import Tree
@@ -20,7 +21,8 @@ _GPU_LIST = re.compile(r"^set\(GPU_TARGETS (.*?) ?CACHE ", re.MULTILINE)
 
 def differences(tree: Tree, host: Host, defines: Mapping[str, str], build: Path) -> list[str]:
     """Return a sentence for each switch, sub-project and GPU that is not as predicted."""
-    predicted = configure(tree, host, defines)
+    # Plans assume x86-64. That another processor lacks some features is no fault of the build.
+    predicted = configure(tree, host, {PROCESSOR: platform.machine(), **defines})
     return [
         *_switches(predicted, build),
         *_projects(predicted, survey(tree, host), build),

@@ -83,6 +83,8 @@ SCRIPTS = {
             PARENT_SCOPE)
         endfunction()
         f(skipped stray MANY a b ON1 loose ONE x extra MANY c)
+        cmake_parse_arguments(B "ON" "ONE;NONE" "MANY" ON NONE ONE x MANY)
+        list(APPEND out ${B_KEYWORDS_MISSING_VALUES})
     """,
     "lists": """
         set(l c a b a)
@@ -249,6 +251,9 @@ def decided_by_x(folder, script):
         "string(TIMESTAMP x)",
         "math(EXPR x 1/0)",
         "file(GLOB x *.txt)",
+        "file(READ CMakeLists.txt x HEX)",
+        "file(STRINGS CMakeLists.txt x LIMIT_COUNT 1)",
+        "set_property(CACHE x PROPERTY VALUE 1)",
         "cmake_path(GET y STEM x)",
         "get_filename_component(x a.b NAME_WE)",
     ],
@@ -275,6 +280,11 @@ def test_a_block_or_a_file_that_is_not_evaluated_is_reported(tmp_path, script):
     ("script", "unknown"),
     [
         ("set(x $ENV{HOME})", True),
+        ("project(a VERSION 1.2)\nset(x ${PROJECT_VERSION})", True),
+        ("if(CMAKE_VERSION VERSION_LESS 4)\nset(x 1)\nendif()", True),
+        ("if(a IS_NEWER_THAN b)\nset(x 1)\nendif()", True),
+        ("cmake_policy(GET CMP0135 x)", True),
+        ("include(absent OPTIONAL RESULT_VARIABLE x)", True),
         ("execute_process(COMMAND a OUTPUT_VARIABLE y)\nlist(GET y 1 x)", True),
         ("if(DEFINED ENV{CI})\nset(x 1)\nendif()", True),
         ("find_program(p a)\nwhile(NOT p)\nlist(APPEND x 1)\nendwhile()", True),

@@ -56,3 +56,17 @@ def test_a_project_that_only_a_real_run_can_decide_is_no_difference(tmp_path):
     tree = write_tree(tmp_path / "tree", files)
     assert "project rccl" not in real_configure(tree, tmp_path / "build", SOME)
     assert differences(tree, current_host(), SOME, tmp_path / "build") == []
+
+
+def test_a_feature_that_this_processor_lacks_is_no_difference(tmp_path, monkeypatch):
+    lacking = """
+        if(CMAKE_SYSTEM_PROCESSOR STREQUAL "ppc64le")
+          set(THEROCK_ENABLE_MIOPEN OFF CACHE BOOL "")
+        endif()"""
+    tree = write_tree(
+        tmp_path / "tree", edited(CLASSIC, "CMakeLists.txt", "convenience(dist)", lacking)
+    )
+    other = {"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_SYSTEM_PROCESSOR": "ppc64le"}
+    assert "project MIOpen" not in real_configure(tree, tmp_path / "build", ALL | other)
+    monkeypatch.setattr("platform.machine", lambda: "ppc64le")
+    assert differences(tree, "linux", ALL, tmp_path / "build") == []
