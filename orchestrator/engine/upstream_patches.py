@@ -50,7 +50,7 @@ def with_commits_fetched(patch: Patch, tree: Tree, pins: Pins) -> Patch:
 
 
 def _fetch(change: UpstreamChange, step: Commit, tree: Tree, pins: Pins) -> tuple[str, Operation]:
-    from orchestrator.patching.diff_applying import RootedDiff
+    from orchestrator.patching.diff_applying import MergedDiff, RootedDiff
     from orchestrator.patching.diff_reading import DiffSyntaxError, read_diff
 
     def wanted(path: str) -> bool:
@@ -79,7 +79,10 @@ def _fetch(change: UpstreamChange, step: Commit, tree: Tree, pins: Pins) -> tupl
         ) from None
     if not changes:
         raise PatchError(f"{step.id} changes no file that a build reads", "Take it out.")
-    return head, RootedDiff(tuple(changes))
+    # A submodule's copy has no history to ask.
+    ancestry = ("merge-base", "--is-ancestor", head, origin.pin)
+    merged = not origin.folder and mirror.repository.ask(*ancestry) is not None
+    return head, (MergedDiff if merged else RootedDiff)(tuple(changes))
 
 
 def _origin_of(change: UpstreamChange, tree: Tree, remote: str) -> _Origin:

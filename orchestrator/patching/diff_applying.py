@@ -111,6 +111,16 @@ class RootedDiff(Diff):
         return outcome
 
 
+class MergedDiff(RootedDiff):
+    """The diff of an ancestor of the tree's commit. It applies again only if it was reverted."""
+
+    def apply(self, draft: Draft) -> Outcome:
+        try:
+            return super().apply(draft)
+        except ConflictError:
+            return Outcome("already-upstream", "the tree's history has it, and later changes to it")
+
+
 def _likeness(draft: Draft, paths: list[str]) -> tuple[int, int]:
     """How many of the files, and of the folders above them, are there."""
     files = folders = 0

@@ -62,6 +62,15 @@ def test_a_merged_pull_request_is_still_its_own_commits(site, fork):
     assert texts(site).keys() & {"first", "second", "unrelated"} == {"first", "second"}
 
 
+def test_a_commit_in_the_pins_history_is_upstream_unless_it_was_reverted(site, fork):
+    fix = commit_edit(fork, "unrelated.txt", "not asked for", "the fix")
+    reworded = commit_edit(fork, "unrelated.txt", "the fix", "a better fix")
+    reverted = commit_edit(fork, "unrelated.txt", "a better fix", "not asked for")
+    for pin, state in ((reworded, "already-upstream"), (reverted, "needed")):
+        site.write(SMALL, therock={"repo": str(fork), "commit": pin}, patches=[fix])
+        assert site.rock("patches", *site.here, "--json").json["patches"][0]["state"] == state
+
+
 def test_a_submodules_commit_goes_by_its_url(site, fork):
     libraries = fork_miniature(site, "rocm-libraries", "main")
     commit = commit_edit(libraries, KERNELS, "", "/* the fix */\n")
