@@ -1,10 +1,12 @@
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from orchestrator.engine.bisect.search import Search, Trial
+from orchestrator.engine.bisect.trial import Judge
 from orchestrator.engine.request import read_request
-from orchestrator.errors import UsageError
+from orchestrator.errors import BuildError, UsageError
 from orchestrator.system.settings import load_settings
 from tests.sites import SMALL, STALL, commit_edit, fork_miniature, git, wait_for
 
@@ -86,6 +88,14 @@ def test_a_mistake_is_refused_before_any_build(site, history):
     assert not site.workspace.exists()
     site.build("--until", "checkout")
     assert "holds a build" in site.rock("bisect", *site.here, *ends, code=2).err
+
+
+@pytest.mark.parametrize("kind", ["unusable-sdk", "plan-mismatch"])
+def test_a_commit_that_an_early_check_stops_is_skipped(tmp_path, monkeypatch, kind):
+    stopped = SimpleNamespace(error=BuildError("stopped early", kind=kind))
+    monkeypatch.setattr("orchestrator.engine.bisect.trial.build", lambda *_, **__: stopped)
+    request = read_request("demo", (), load_settings(cache_dir=tmp_path))
+    assert Judge(request, [], lambda: None, print)("a" * 40).verdict == "skip"
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ _FAULTS_OF_A_COMMIT = frozenset(
         *("wrong-packages", "nothing-to-package", "missing-python-module", "git-am-failure"),
         *("aotriton-unsupported-arch", "rocwmma-unsupported-arch", "unknown-gpu-family"),
         *("unsupported-component", "sparse-matrices-missing", "submodules-not-fetched"),
-        *("unknown-tree", "patch", "recipe"),
+        *("unknown-tree", "patch", "recipe", "unusable-sdk", "plan-mismatch"),
     }
 )
 _SIGNS_OF_BAD_PACKAGES = (
