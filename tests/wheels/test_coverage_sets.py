@@ -108,6 +108,7 @@ def test_any_other_shortfall_is_a_gap(tmp_path, changes, complaint):
         "sdk/lib/hipblaslt/library/gfx950/rr_custom_kernels_gfx950.co",
         "sdk/lib/rdc/hsaco/gfx950/binary_search_kernels.hsaco",
         "sdk/lib/engines/asm_kernels/fmha.co",
+        "sdk/bin/roofline-ubuntu22_04-rocm7",
     ],
 )
 def test_a_file_that_ships_for_a_fixed_gpu_is_no_gap_and_no_proof(tmp_path, place):

@@ -15,7 +15,7 @@ def print_outcome(run: RunResult, *, to_stderr: bool, fetch_only: bool) -> None:
         click.echo("\n".join(_failure_lines(run, run.error)), err=True)
     elif fetch_only:
         resume = rock_command("resume", "--workspace", run.workspace.root, "--offline")
-        click.echo(f"\nAll is fetched. Build it with: {resume}", err=to_stderr)
+        click.echo(f"\nFetched all that can be cached. Build it with: {resume}", err=to_stderr)
     else:
         click.echo("\n".join(_success_lines(run)), err=to_stderr)
 

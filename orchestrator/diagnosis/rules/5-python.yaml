@@ -45,6 +45,14 @@ rules:
       (no matching distribution found for|satisfies the requirement) (pytorch-)?triton[-_]rocm
       depends on (pytorch-)?triton[-_]rocm
 
+  - kind: missing-sdk-library
+    cause: torch asks the ROCm SDK for a library that the SDK's package cannot find.
+    fix: >-
+      Install the SDK that this torch was built with. In a build, leave the recipe's `fixes` on and
+      enable the component that makes the library.
+    match: |
+      (could not find|unknown) rocm library '
+
   - kind: guarded-package
     cause: A package needs another torch or ROCm than the one that rock keeps in this venv.
     fix: >-
