@@ -38,10 +38,9 @@ class Choice:
         """Return what to ask pip for. An exact version also admits a pre-release."""
         devices = [f"device-{target}" for target in self.targets]
         extras = {"torch": devices, "torchvision": devices, "rocm": ["libraries", *devices]}
-        own = [
-            f"{name}[{','.join(extras[name])}]" if extras.get(name) else name
-            for name in self.versions
-        ]
+        # A torch that rock built has no device extras, and does not name its SDK's version.
+        names = dict.fromkeys([*self.versions, *(["rocm"] if devices else [])])
+        own = [f"{name}[{','.join(extras[name])}]" if extras.get(name) else name for name in names]
         versions = {each: self.versions.get(each.partition("[")[0]) for each in (*own, *more)}
         return [f"{each}=={version}" if version else each for each, version in versions.items()]
 

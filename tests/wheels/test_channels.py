@@ -98,6 +98,13 @@ def test_an_index_may_hold_the_sdk_alone(tmp_path, ask):
     assert ask("gfx1030").requirements() == ["rocm[libraries,device-gfx1030]==10.1.0"]
 
 
+def test_a_torch_that_names_no_rocm_still_gets_the_sdks_device_wheels(tmp_path, ask):
+    list_wheels(
+        tmp_path, "torch 2.9.1+rocmsdk20260101", "rocm 7.14", "rocm-sdk-device-gfx1030 7.14"
+    )
+    assert "rocm[libraries,device-gfx1030]" in ask("gfx1030").requirements()
+
+
 def test_a_yanked_file_is_passed_over_in_a_folder_too(tmp_path):
     (tmp_path / "torch").mkdir()
     (tmp_path / "torch/index.html").write_text(
