@@ -105,7 +105,12 @@ def _parse_arguments(run: Interpreter, words: list[str]) -> None:
 def _set_property(run: Interpreter, words: list[str]) -> None:
     at = words.index("PROPERTY")
     if words[0] == "CACHE" and words[at + 1] == "VALUE":
-        raise ValueError(words)
+        # APPEND is no cache entry either, so that form is reported too.
+        if not run.cache.keys() >= set(words[1:at]):
+            raise ValueError(words)
+        for name in words[1:at]:
+            run.store(name, ";".join(words[at + 2 :]))
+        return
     owners = [word for word in words[1:at] if word not in ("APPEND", "APPEND_STRING")]
     for owner in owners or [""]:
         key, values = (f"{words[0]} {owner}", words[at + 1]), words[at + 2 :]

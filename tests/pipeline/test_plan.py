@@ -26,6 +26,13 @@ def test_a_plan_builds_nothing_and_warns_of_gaps(rock, tmp_path):
     assert not (tmp_path / "w").exists()
 
 
+@pytest.mark.parametrize("host", ["linux", "windows"])
+@pytest.mark.parametrize("commit", ["classic", "split"])
+def test_all_of_the_demos_cmake_is_evaluated(rock, commit, host):
+    plan = rock("plan", "demo", "--set", f"therock.commit={commit}", "--host", host, "--json").json
+    assert [warning for warning in plan["warnings"] if "cannot evaluate" in warning] == []
+
+
 def test_a_windows_plan(rock):
     plan = rock("plan", "demo", "--host", "windows", "--json").json
     assert "RCCL" not in plan["features"]

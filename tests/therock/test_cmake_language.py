@@ -44,6 +44,7 @@ SCRIPTS = {
         set(a second CACHE STRING "")
         set(b first CACHE STRING "")
         set(b second CACHE STRING "" FORCE)
+        set_property(CACHE a PROPERTY VALUE third fourth)
         set(c normal)
         option(c "" ON)
         option(q "")
