@@ -15,5 +15,6 @@ cure:
   recompiles: false
   env:
     torch:
-      TRITON_APPEND_CMAKE_ARGS: -DCMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH=FALSE
+      # -U drops what an earlier, failed configure has cached.
+      TRITON_APPEND_CMAKE_ARGS: -DCMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH=FALSE -ULLVM_DIR -ULLD_DIR
 instead: Set pytorch.triton to false, or therock.commit to therock-7.10 or later.

@@ -105,7 +105,8 @@ def plan_torch_sources(setup: Setup, pytorch: PyTorch) -> Stage:
         outputs=Outputs(present=tuple(checkout.mark("done").path for checkout in wanted)),
         failure=FetchError,
         downloads=True,
-        env=FIXED_COMMIT_DATE,
+        # These scripts make new commits too, and triton's version holds its commit's id.
+        env={**FIXED_COMMIT_DATE, "GIT_AUTHOR_DATE": FIXED_COMMIT_DATE["GIT_COMMITTER_DATE"]},
         path=(setup.tools_bin,),
         folder=setup.workspace.pytorch,
         urls=tuple(checkout.url for checkout in wanted if checkout.url),

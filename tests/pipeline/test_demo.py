@@ -5,7 +5,8 @@ from difflib import unified_diff
 
 import pytest
 
-from tests.sites import SDK_WHEELS, SMALL, commit_edit, contents, fork_miniature
+from orchestrator.stages.workspace import Workspace
+from tests.sites import SDK_WHEELS, SMALL, commit_edit, contents, fork_miniature, git
 
 STAGES = "checkout tools fetch patch configure build sdk-wheels torch-env torch-sources torch"
 STAGES = [*STAGES.split(), "torchaudio", "torchvision", "verify"]
@@ -172,3 +173,8 @@ def test_a_path_with_spaces_and_other_letters(site):
     site.workspace = site.root / "мой rock's"
     site.write(SDK_WHEELS)
     assert site.build().json["verified"]
+
+
+def test_the_commits_that_upstreams_scripts_make_do_not_depend_on_the_clock(demo):
+    torch = Workspace(demo.workspace).pytorch / "torch"
+    assert git(torch, "log", "-1", "--format=%s %at %ct") == "Hipify 946684800 946684800"
