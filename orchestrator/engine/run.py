@@ -159,6 +159,12 @@ def _confirm_losses(
         for name, decision in losing.items()
         if seen[name].details.work >= setup.settings.confirm_after
     ]
+    changes = {change for decision in losing.values() for change in decision.changes}
+    costly += [
+        f"{fix.fault.why} To do without rock's fix for that, set fixes.{fix.fault.id} to false."
+        for fix in setup.fixes
+        if costly and f"{fix.input_name} changed" in changes
+    ]
     if costly and not yes and not listener.confirm("\n".join([*costly, "Discard that work?"])):
         raise UsageError(
             "\n".join(["nothing was changed, because finished work would be lost:", *costly]),

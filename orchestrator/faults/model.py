@@ -73,6 +73,16 @@ class Fix:
     fault: Fault
     cure: Cure
 
+    @property
+    def input_name(self) -> str:
+        """Its name among a stage's inputs."""
+        return f"the fix {self.fault.id}"
+
+    def edits(self, path: str) -> bool:
+        """Return whether one of its operations names this file of TheRock."""
+        operations = self.cure.patch.operations if self.cure.patch else ()
+        return any(getattr(each, "file", None) == path for each in operations)
+
     def to_json(self) -> dict[str, object]:
         """Return what a plan and a manifest say of it."""
         return {"id": self.fault.id, "why": self.fault.why, "upstream": list(self.fault.upstream)}

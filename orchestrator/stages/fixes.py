@@ -14,7 +14,7 @@ def with_fixes(setup: Setup, stage: Stage) -> Stage:
         defines = fix.cure.defines if stage.name == "configure" else {}
         if not env and not defines:
             continue
-        keyed = {f"the fix {fix.fault.id}": [env, defines]}
+        keyed = {fix.input_name: [env, defines]}
         stage = replace(stage, env={**stage.env, **env})
         if fix.cure.recompiles:
             stage = replace(stage, inputs={**stage.inputs, **keyed})

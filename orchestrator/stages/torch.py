@@ -143,6 +143,8 @@ def _plan_wheel(
             "environment": setup.keyed_env,
             "Python": setup.python.version,
             "upstream's builder": setup.keyed_tree.require(BUILDER),
+            # The builder's text holds these already. By name, they explain a rerun.
+            **{f.input_name: True for f in setup.fixes if f.cure.recompiles and f.edits(BUILDER)},
             **({"flash attention": _attention(setup, pytorch)} if is_torch else {}),
         },
         needs=("sdk-wheels",) if is_torch else ("torch",),

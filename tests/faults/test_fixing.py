@@ -12,6 +12,7 @@ from orchestrator.errors import RecipeError
 from orchestrator.faults.catalog import known_faults, load_fault
 from orchestrator.recipe.locations import shipped_faults
 from orchestrator.stages.workspace import Workspace
+from orchestrator.therock.pytorch import BUILDER
 from tests.sites import SMALL, Site, commit_edit, fork_miniature
 
 OPENBLAS, TRITON = "rocm-openblas-path", "triton-finds-sdk-llvm"
@@ -168,6 +169,20 @@ def test_a_define_reaches_configure_unless_the_recipe_has_its_own(know, plan):
     assert "-DMINIATURE_SCALE=2" in stage(plan().json, "configure")["commands"][0]
     (own,) = stage(plan("cmake.defines.MINIATURE_SCALE=3").json, "configure")["commands"]
     assert [word for word in own if "MINIATURE_SCALE" in word] == ["-DMINIATURE_SCALE=3"]
+
+
+def test_a_new_fix_that_discards_work_is_named_with_the_way_to_keep_it(
+    know, rock, site, monkeypatch
+):
+    site.write(components={"tests": True}, pytorch={"audio": False, "vision": False})
+    site.build("--until", "torch")
+    edit = {"file": BUILDER, "old": "Builds(args)", "new": "(Builds(args))"}
+    know(cure={"recompiles": True, "operations": [{"replace": edit}]})
+    monkeypatch.setenv("ROCK_CACHE_DIR", str(site.cache))
+    monkeypatch.setenv("ROCK_CONFIRM_AFTER", "0.01s")
+    error = rock("build", *site.here, "--json").json["error"]
+    assert "the fix mine changed" in error["message"]
+    assert "It breaks. To do without rock's fix for that, set fixes.mine" in error["message"]
 
 
 def test_an_upstream_commit_cures_is_skipped_once_there_and_refused_if_unfit(know, plan, tmp_path):
