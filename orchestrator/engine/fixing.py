@@ -11,6 +11,7 @@ from orchestrator.faults.model import Cure, Fault, Fix
 from orchestrator.faults.probing import Prober
 from orchestrator.patching.model import Patch
 from orchestrator.patching.preview import preview_all
+from orchestrator.therock.selection import ADDED_GPU_FIX, Selection
 from orchestrator.therock.tree import Tree
 
 
@@ -41,6 +42,12 @@ def choose_fixes(prober: Prober, pins: Pins) -> FixChoice:
             except (FetchError, PatchError) as error:
                 _report(choice, prober, fault, f" rock's fix cannot be used: {error.message}.")
     return choice
+
+
+def selection_fixes(selection: Selection) -> list[Fix]:
+    """Return the fixes that the choice of GPUs has made itself, to be listed with the others."""
+    faults = known_faults() if selection.added_test_gpus else ()
+    return [Fix(fault, Cure(recompiles=True)) for fault in faults if fault.id == ADDED_GPU_FIX]
 
 
 def _fitted(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from orchestrator.engine.app_review import app_problems, prebuilt_problems
 from orchestrator.engine.ccache_choice import uses_ccache
-from orchestrator.engine.fixing import choose_fixes
+from orchestrator.engine.fixing import choose_fixes, selection_fixes
 from orchestrator.engine.pinning import Pins, stored_lock
 from orchestrator.engine.request import Request
 from orchestrator.engine.upstream_patches import with_commits_fetched
@@ -82,7 +82,7 @@ def observe(
         standalone=standalone or foreign,
         ccache=not (standalone or foreign)
         and uses_ccache(recipe, request.settings, request.workspace),
-        fixes=tuple(chosen.fixes),
+        fixes=(*chosen.fixes, *selection_fixes(selection)),
         uncured_tree=pins.patched(_with_unasked(recipe, listed, recompiling)),
         flash_attention=attention.enabled,
     )

@@ -16,6 +16,9 @@ from orchestrator.therock.project_gpus import TEST_TARGETS, added_test_gpus, ski
 from orchestrator.therock.targets import family_members, read_targets
 from orchestrator.therock.tree import Tree
 
+# The known fault that `added_test_gpus` cures.
+ADDED_GPU_FIX = "rccl-without-gpus"
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -58,7 +61,8 @@ def select(recipe: Recipe, tree: Tree, host: Host) -> Selection:
         target: tuple(name for name in known[target].excluded_projects if name in projects)
         for target in targets
     }
-    added = added_test_gpus(tree, host, components.defines)
+    adds = recipe.fixes.get(ADDED_GPU_FIX, True)
+    added = added_test_gpus(tree, host, components.defines) if adds else {}
     return Selection(
         families=families,
         targets=targets,

@@ -60,6 +60,9 @@ def test_rccl_is_never_left_without_a_gpu(rock):
     targets = rock("targets", "demo", *LAPTOP[2:], "--json").json["targets"]
     assert "rccl" not in targets[added]["excluded_projects"]
     assert any(f"rccl would be left with no GPU, so {added} " in w for w in plan["warnings"])
+    assert "rccl-without-gpus" in [fix["id"] for fix in plan["fixes"]]
+    off = rock("plan", "demo", *LAPTOP, "--set", "fixes.rccl-without-gpus=false", "--json").json
+    assert "-DTHEROCK_TEST_AMDGPU_TARGETS=gfx1103" in commands(off, "configure")[0]
 
     emptied = (*LAPTOP, "--set", "cmake.defines.THEROCK_TEST_AMDGPU_TARGETS=gfx1103")
     refused = rock("plan", "demo", *emptied)
