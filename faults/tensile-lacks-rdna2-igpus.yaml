@@ -12,4 +12,4 @@ when:
       contains: no-enumerate
 instead: >
   Leave gfx1035 and gfx1036 out (gfx103X-dgpu has only the cards), or set therock.commit to
-  therock-7.12 or later.
+  therock-7.12 or later. rock cannot see a fix of Tensile that you list under patches.

@@ -61,6 +61,7 @@ def install(
     result.warnings += gap_warnings(accepted_gaps(source.manifest))
     if result.uv_project:
         read_uv_project(result.uv_project)
+    _require_built_for(source, targets_of(gpus))
     gpus = gpus or detect_gpus()
     targets = targets_of(gpus)
     cards = [target for target in targets if not _INTEGRATED.fullmatch(target)]
@@ -120,6 +121,22 @@ def _require_channel_fit(source: Source, targets: Sequence[str]) -> None:
         channel.index_for(targets)
 
 
+def _require_built_for(source: Source, named: Sequence[str]) -> None:
+    """Refuse a wheelhouse that serves none of the GPUs named. Detected ones only get a warning."""
+    built = source.manifest.get("targets")
+    if named and built and not set(built).intersection(_with_siblings(named)):
+        raise VerifyError(
+            f"these packages were built for {', '.join(built)}, not for {', '.join(named)}",
+            "Nothing was installed. `rock init` finds a channel, or writes a recipe, that fits.",
+        )
+
+
+def _with_siblings(targets: Sequence[str]) -> list[str]:
+    """Return the targets, and those whose code they can run on this system."""
+    siblings = [sibling_of(target) for target in targets if current_host() == "linux"]
+    return list(dict.fromkeys([*targets, *filter(None, siblings)]))
+
+
 def _not_built_for(source: Source, targets: Sequence[str]) -> list[str]:
     built = source.manifest.get("targets") or targets
     lacking = [target for target in targets if target not in built]
@@ -174,8 +191,7 @@ def _choose_python(source: Source, venv: Venv, asked: str | None) -> tuple[str, 
 def _covered(files: Sequence[Path], targets: Sequence[str]) -> list[str]:
     if not targets:
         return []
-    siblings = [sibling_of(target) for target in targets if current_host() == "linux"]
-    usable = list(dict.fromkeys([*targets, *filter(None, siblings)]))
+    usable = _with_siblings(targets)
     lacking = uncovered_targets(files, usable)
     if not (covered := [target for target in usable if target not in lacking]):
         raise VerifyError(

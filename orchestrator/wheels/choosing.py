@@ -107,7 +107,14 @@ def _whole(releases: Sequence[Choice], listing: Listing, channel: Channel) -> li
     """Add torchvision and torchaudio, and drop each torch that the index lacks one for."""
     if not listing["torch"]:
         return [replace(each, warnings=[f"{channel.name} has no torch"]) for each in releases]
-    listed = [project for project in _COMPANIONS if listing[project]]
+    # Beside builds that name their ROCm, those that do not are PyPI's, which an index may pass on.
+    labelled = [each for each in releases if each.versions["torch"].local]
+    releases = labelled or releases
+    listed = [
+        project
+        for project in _COMPANIONS
+        if any(version.local or not labelled for version in listing[project])
+    ]
     warnings = [f"{channel.name} has no {name}" for name in _COMPANIONS if name not in listed]
     by_build = defaultdict(list)
     for project in listed:

@@ -11,7 +11,7 @@ from orchestrator.wheels.devicecode.accepted import accepts, entry_for
 from orchestrator.wheels.devicecode.device_wheels import DeviceWheel, missing_device_wheels
 from orchestrator.wheels.devicecode.excuses import excuse_for
 from orchestrator.wheels.devicecode.inventory import Inventory, take_inventory
-from orchestrator.wheels.devicecode.layout import is_essential
+from orchestrator.wheels.devicecode.layout import is_essential, lacks_rocblas_tensile
 from orchestrator.wheels.devicecode.libraries import Library, group_libraries
 from orchestrator.wheels.devicecode.processors import Container, Target, parse_target
 
@@ -98,6 +98,11 @@ def measure_coverage(
     for library in libraries:
         _add_library(coverage, library, rules)
     coverage.warnings.extend(_not_counted(inventory))
+    if lacks_rocblas_tensile([library.place for library in libraries]):
+        coverage.warnings.append(
+            "rocBLAS has no Tensile folder here. Unless it was built without Tensile, matrix "
+            "products fail without one."
+        )
     _add_gpus_without_code(coverage, paths, [str(wheel.gpu) for wheel in rules.missing])
     return coverage
 

@@ -100,8 +100,10 @@ def _supported_tags(python: str, host: Host) -> "frozenset[Tag]":
         platforms = list(platform_tags()) if current_host() == "linux" else _ANY_LINUX
     version = tuple(map(int, python.split(".")[:2]))
     abi = "cp{}{}".format(*version)
+    # The version does not say whether this Python is free-threaded, so pip decides that.
+    abis = [abi, f"{abi}t"] if version >= (3, 13) else [abi]
     return frozenset(
-        (*cpython_tags(version, [abi], platforms), *compatible_tags(version, abi, platforms))
+        (*cpython_tags(version, abis, platforms), *compatible_tags(version, abi, platforms))
     )
 
 

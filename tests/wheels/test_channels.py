@@ -68,6 +68,13 @@ def test_the_newest_whole_set_is_chosen_with_its_pre_releases(tmp_path, ask):
     assert "ROCm 10.1.0, ROCm 7.14.0" in refused.value.hint
 
 
+def test_pypis_packages_on_an_index_neither_block_nor_replace_its_own(tmp_path, ask):
+    list_wheels(tmp_path, "torch 2.9.1+rocm7.1.0", "torchvision 0.24.1+rocm7.1.0")
+    list_wheels(tmp_path, "torch 2.9.1", "torchvision 0.24.1", "torchaudio 2.9.1")
+    assert ask().requirements() == ["torch==2.9.1+rocm7.1.0", "torchvision==0.24.1+rocm7.1.0"]
+    assert ask().warnings == ["mine has no torchaudio"]
+
+
 def test_before_2_11_each_torch_has_its_own_torchaudio(tmp_path, ask):
     list_release(tmp_path, "7.1", "2.9.0", "0.24.0", "2.9.0")
     list_release(tmp_path, "7.1", "2.9.1", "0.24.1", "2.9.1")

@@ -117,6 +117,12 @@ def test_a_file_that_ships_for_a_fixed_gpu_is_no_gap_and_no_proof(tmp_path, plac
     assert not measure(tmp_path, fixed, ["gfx1103"]).ok
 
 
+def test_a_rocblas_without_any_tensile_folder_is_told(tmp_path):
+    without = {name: data for name, data in full_set().items() if not name.startswith(ROCBLAS)}
+    assert "no Tensile folder" in "".join(measure(tmp_path, without).warnings)
+    assert "no Tensile folder" not in "".join(measure(tmp_path, full_set()).warnings)
+
+
 def test_an_exclusion_covers_only_its_own_project(tmp_path):
     gaps = measure(tmp_path, full_set(), RIG, {"gfx1030": ["hipBLAS", "in"]}).gaps
     assert sum("hipblaslt" in gap for gap in gaps) == 3

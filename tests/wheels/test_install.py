@@ -413,3 +413,10 @@ def test_a_uv_project_keeps_the_wheels(site, pypi):
     for clashing in ("greedy", "torchaudio"):
         assert run(site, uv, "add", clashing, cwd=project).returncode != 0
     assert ours(venv) == {"torch": "2.10.0+rocm7.1", "triton-rocm": "3.6.0", "torchsde": "1.0"}
+
+
+def test_a_wheelhouse_for_none_of_the_named_gpus_is_refused(rock, demo, tmp_path):
+    ran = rock("install", demo.wheelhouse, "--venv", tmp_path / "venv", "--gpu", "9070 XT")
+    assert ran.code == 8
+    assert "not for gfx1201" in ran.err
+    assert not (tmp_path / "venv").exists()

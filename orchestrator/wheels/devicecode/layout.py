@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Collection
 
 from orchestrator.wheels.devicecode.processors import Target, find_label
 
@@ -34,6 +35,12 @@ def is_essential(place: str) -> bool:
 def always_has_kernels(place: str) -> bool:
     """Return whether a library of this name was built wrongly if it holds no GPU code."""
     return _ALWAYS_HAS_KERNELS.fullmatch(posixpath.basename(place)) is not None
+
+
+def lacks_rocblas_tensile(places: Collection[str]) -> bool:
+    """Return whether rocBLAS is among these libraries without its Tensile folder."""
+    parts = [place for place in places if is_essential(place) and "rocblas" in place]
+    return bool(parts) and not any(place.endswith("/library") for place in parts)
 
 
 def is_aotriton(place: str) -> bool:
