@@ -1,7 +1,7 @@
 # ROCm and PyTorch 2.9 for a Radeon RX 6800 (gfx1030) beside a Radeon 780M (gfx1103).
 # Proven: this is the configuration of a public write-up, whose author reports that it works on
-# Windows, built by hand in about four hours. rock has only planned it against the real TheRock:
-# it has not built it in full, and nothing of it has run on a GPU.
+# Windows, built by hand in about four hours. rock has built a small part of it on Linux, with
+# stand-ins for the rest (see docs/testing.md). Nothing of it has run on a GPU.
 schema: 1
 therock:
   commit: e060adb724b23da94b6913296f828fb56c28e196
