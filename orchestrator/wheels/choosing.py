@@ -33,13 +33,15 @@ class Choice:
     versions: Mapping[str, Version]
     targets: Sequence[str] = ()
     warnings: Sequence[str] = ()
+    has_sdk: bool = False
+    """Whether the index has the `rocm` package."""
 
     def requirements(self, more: Sequence[str] = ()) -> list[str]:
         """Return what to ask pip for. An exact version also admits a pre-release."""
         devices = [f"device-{target}" for target in self.targets]
         extras = {"torch": devices, "torchvision": devices, "rocm": ["libraries", *devices]}
         # A torch that rock built has no device extras, and does not name its SDK's version.
-        names = dict.fromkeys([*self.versions, *(["rocm"] if devices else [])])
+        names = dict.fromkeys([*self.versions, *(["rocm"] if devices and self.has_sdk else [])])
         own = [f"{name}[{','.join(extras[name])}]" if extras.get(name) else name for name in names]
         versions = {each: self.versions.get(each.partition("[")[0]) for each in (*own, *more)}
         return [f"{each}=={version}" if version else each for each, version in versions.items()]
@@ -147,6 +149,7 @@ def _may_be_sdk_of(choice: Choice, version: Version) -> bool:
 
 def _with_sdk(choice: Choice, listing: Listing) -> Choice:
     """Name the SDK's version where it is certain, or pip may build each `rocm` sdist to find it."""
+    choice = replace(choice, has_sdk=bool(listing["rocm"]))
     sdks = [version for version in listing["rocm"] if _may_be_sdk_of(choice, version)]
     if choice.release.rocm and len(sdks) == 1:
         return replace(choice, versions={**choice.versions, "rocm": sdks[0]})

@@ -39,7 +39,7 @@ def test_tags_are_judged_as_pip_judges_them():
     hosts = ("linux", "windows")
     assert {tag: " ".join(h for h in hosts if fits(tag, "3.12", h)) for tag in TAGS} == TAGS
     assert fits("cp313-cp313t-win_amd64", "3.13", "windows")
-    assert not fits("cp313-cp313t-win_amd64", "3.13", "windows")
+    assert not fits("cp313-cp313t-win_amd64", "3.14", "windows")
 
 
 @pytest.mark.parametrize(
