@@ -15,6 +15,8 @@ from pathlib import Path
 import psutil
 import yaml
 
+from tests.supervising import kill_all
+
 CHECKOUT = Path(__file__).resolve().parents[1]
 
 # The quickest build that still has a GPU library.
@@ -140,8 +142,7 @@ class Site:
         return found
 
     def close(self):
-        for process in self.processes():
-            process.kill()
+        kill_all(self.processes())
 
 
 def link_folder(link, target):

@@ -100,6 +100,13 @@ def alive(pids):
     return [pid for pid in pids if identity_of(pid)]
 
 
+def kill_all(processes):
+    """Any of them may have ended since it was listed."""
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
 @contextlib.contextmanager
 def started(code, *arguments, **options):
     """Another Python that can import rock; it is killed at the end, with its children."""
@@ -110,9 +117,7 @@ def started(code, *arguments, **options):
             yield child
         finally:
             with contextlib.suppress(psutil.Error):
-                family = psutil.Process(child.pid).children(True) if child.poll() is None else []
-                for process in family:
-                    process.kill()
+                kill_all(psutil.Process(child.pid).children(True) if child.poll() is None else [])
             child.kill()
 
 
@@ -120,13 +125,11 @@ def started(code, *arguments, **options):
 def supervising_rock(folder, argv):
     """A rock of its own, from the moment that its command prints "ready". It exits 130 or 0."""
     code = """
-        import os, signal, sys
+        import os, sys
         from pathlib import Path
         from orchestrator.system.supervisor import Limits, supervise
         from orchestrator.system.interrupts import interrupts_as_keyboard
         folder = Path(sys.argv[1])
-        for name in {"SIGINT", "SIGHUP"} & set(dir(signal)):  # The test run may ignore them.
-            signal.signal(getattr(signal, name), signal.SIG_DFL)
         try:
             with interrupts_as_keyboard():
                 supervise(sys.argv[2:], cwd=folder, env=os.environ, limits=Limits(300),

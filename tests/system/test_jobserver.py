@@ -1,5 +1,6 @@
 """Real nested Ninjas on a real pool. These run under Wine too."""
 
+import contextlib
 import itertools
 import os
 import subprocess
@@ -13,7 +14,15 @@ from orchestrator.system import jobserver
 from orchestrator.system.capacity import Memory
 from orchestrator.system.commands import find_program
 from orchestrator.system.jobserver import Jobserver, default_jobs
-from tests.supervising import Watcher, linux_only, log_of, run, tool_environment, wait_until
+from tests.supervising import (
+    Watcher,
+    kill_all,
+    linux_only,
+    log_of,
+    run,
+    tool_environment,
+    wait_until,
+)
 from tests.tools import require
 
 GIB = 1 << 30
@@ -118,11 +127,11 @@ def kill_ninja_once_running(folder, compilers, name):
         def sample(self, sample):
             if len(list((folder / "running").iterdir())) == compilers:
                 for process in psutil.Process().children(recursive=True):
-                    if process.cmdline()[1:] == ["-f", name]:
-                        for victim in (process, *process.children(recursive=True)):
-                            victim.kill()
-                        (folder / "killed").touch()
-                        return
+                    with contextlib.suppress(psutil.NoSuchProcess):  # or a zombie
+                        if process.cmdline()[1:] == ["-f", name]:
+                            kill_all([process, *process.children(recursive=True)])
+                            (folder / "killed").touch()
+                            return
 
     return Killer()
 
