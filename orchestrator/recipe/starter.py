@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from orchestrator.recipe.loading import load_recipe
 from orchestrator.recipe.locations import shipped_recipes
 
-# The shipped recipe of the newest release, which builds for every GPU in gpus/cards.toml.
+# The shipped recipe of the newest release, which plans for every GPU in gpus/cards.toml.
 _NEWEST = "rx6800-780m-10.0"
 
 
